@@ -1,0 +1,13 @@
+"""Faults in what the user gave us. Each message names the file and the place."""
+
+
+class MilepostError(Exception):
+    """Bad input or a wrong call: shown to the user as a message, never as a traceback."""
+
+
+class TaskError(MilepostError):
+    """A task that cannot be loaded."""
+
+
+class TranscriptError(MilepostError):
+    """A transcript that cannot be read."""

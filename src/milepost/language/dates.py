@@ -1,0 +1,97 @@
+"""Dates, months and times of day, and the ways they are written."""
+
+import re
+
+from msgspec import Struct
+
+_MONTH_NAMES = "january february march april may june july august september october november december"
+MONTHS = tuple(_MONTH_NAMES.split())
+_BY_PREFIX = {name[:3]: number for number, name in enumerate(MONTHS, 1)}
+
+_MONTH = "(?P<month>" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + r"|sept)(?![a-z])\.?"
+_DAY = r"(?P<day>[0-3]?[0-9])(?:st|nd|rd|th)?(?![0-9:])"
+_YEAR = r"(?P<year>[12][0-9]{3})(?![0-9])"
+_TIME = r"(?:(?:[ t]|,? at |, )(?P<hour>[0-2]?[0-9]):(?P<minute>[0-5][0-9])(?::[0-5][0-9])?)?"
+_SPELLINGS = (
+    rf"{_YEAR}[-/.](?P<month>[01]?[0-9])[-/.](?P<day>[0-3]?[0-9])(?![0-9]){_TIME}",
+    rf"(?P<year>(?:19|20)[0-9]{{2}})(?P<month>[01][0-9])(?P<day>[0-3][0-9])(?![0-9]|\.[0-9])",
+    rf"(?:{_YEAR} ?年 ?)?(?P<month>[01]?[0-9]) ?月(?: ?(?P<day>[0-3]?[0-9]) ?[日号])?{_TIME}",
+    rf"(?P<month>[0-3]?[0-9])[-/.](?P<day>[0-3]?[0-9])[-/.]{_YEAR}{_TIME}(?P<either>)",
+    rf"(?P<month>[0-3]?[0-9])/(?P<day>[0-3]?[0-9])/(?P<year>[0-9]{{2}})(?![0-9]){_TIME}(?P<either>)",
+    rf"{_DAY}-{_MONTH}-(?P<year>[0-9]{{2}})(?![0-9]){_TIME}",
+    rf"{_DAY}(?: of |[- ]){_MONTH}(?:,?[- ]{_YEAR})?{_TIME}",
+    rf"{_MONTH} {_DAY}(?![.,][0-9])(?:,? {_YEAR})?{_TIME}",
+    rf"{_MONTH}(?:,?[- ]{_YEAR})?",
+    rf"{_YEAR}[-/m](?P<month>[01][0-9])(?![0-9])",
+    rf"{_YEAR}[- ]{_MONTH}",
+    rf"(?P<month>[01]?[0-9])/{_YEAR}",
+    r"date(?:time)?\((?P<year>[0-9]{4}), (?P<month>[0-9]{1,2}), (?P<day>[0-9]{1,2})",
+)
+_FIELDS = ("year", "month", "day", "hour", "minute", "either")
+# One pattern for all spellings: each one's groups get its number, as a name may occur only once.
+_DATE = re.compile(
+    r"(?<![0-9a-z])(?<![0-9][./])(?=[0-9]|[adfjmnos][aceopu])(?:"
+    + "|".join(f"(?P<s{i}>{spelling.replace('>', f'{i}>')})" for i, spelling in enumerate(_SPELLINGS))
+    + ")",
+    re.IGNORECASE | re.ASCII,
+)
+_GROUPS = {
+    f"s{i}": [_DATE.groupindex.get(f"{field}{i}") for field in _FIELDS] for i in range(len(_SPELLINGS))
+}  # fmt: skip
+CENTURY_PIVOT = 69
+"""Two-digit years from here on are in the 1900s, as in POSIX."""
+
+
+class Date(Struct, frozen=True):
+    """As much of a date as was written."""
+
+    start: int
+    end: int
+    year: int | None
+    month: int
+    day: int | None
+    minutes: int | None = None
+    """The time of day."""
+    swappable: bool = False
+    """Written like 01/02/2024, where the day may come first."""
+
+    def agrees_with(self, gold: "Date") -> bool:
+        """Whether this names the gold's day or month. It may leave out the year, and nothing else."""
+        if gold.year and self.year and gold.year != self.year:
+            return False
+        if gold.minutes and gold.minutes != self.minutes:
+            return False
+        return (self.month, self.day) == (gold.month, gold.day) or (
+            self.swappable and (self.day, self.month) == (gold.month, gold.day)
+        )
+
+
+def find_dates(text: str, start: int = 0, end: int | None = None) -> list[Date]:
+    """Every date or month in a stretch of text."""
+    dates = []
+    for found in _DATE.finditer(text, start, len(text) if end is None else end):
+        if found[0] in ("may", "mar", "march", "dec"):
+            continue  # In lower case and alone, these are ordinary words.
+        year, name, day, hour, minute, either = (found[g] if g else None for g in _GROUPS[found.lastgroup or ""])
+        assert name is not None
+        month, day_number = int(name) if name.isdigit() else _BY_PREFIX[name[:3].lower()], int(day) if day else None
+        if either is not None and month > 12 and day_number:
+            month, day_number = day_number, month
+        if 1 <= month <= 12 and (day_number is None or 1 <= day_number <= 31):
+            minutes = int(hour) * 60 + int(minute) if hour and minute else None
+            dates.append(Date(found.start(), found.end(), _year(year), month, day_number, minutes, either is not None))
+    return dates
+
+
+def whole_date(text: str) -> Date | None:
+    """The date that is all of `text`."""
+    text = text.strip()
+    dates = find_dates(text.title()) if len(text) < 40 else []
+    return dates[0] if dates and dates[0].start == 0 and text[dates[0].end :] in ("", "Z", "份") else None
+
+
+def _year(written: str | None) -> int | None:
+    if written is None:
+        return None
+    year = int(written)
+    return year if len(written) == 4 else year + (1900 if year >= CENTURY_PIVOT else 2000)

@@ -1,0 +1,38 @@
+"""Names and yes/no words: the spellings that mean the same."""
+
+import re
+import unicodedata
+
+_WORD = re.compile(r"[^\W_]+")
+_KIND = re.compile(
+    r"(?i)(?:[ ,]+(?:province|municipality|(?:\w+ )?autonomous region|sar|county|co|ltd|limited|inc|llc|plc|corp"
+    r"|corporation|company)\.?)+$|(?<=..)(?:省|市|(?:壮族|回族|维吾尔)?自治区|特别行政区|(?:股份)?(?:有限)?(?:责任)?公司)$"
+)
+_TRUTHS = dict.fromkeys(("yes", "true", "是", "是的"), True) | dict.fromkeys(("no", "false", "否", "不是"), False)
+
+
+def short_name(name: str) -> str:
+    """A name less the word for its kind: Jiangsu for Jiangsu Province, 上海 for 上海市."""
+    name = name.strip()
+    return _KIND.sub("", re.sub(r"(?i) (Mongolia) autonomous region$", r" \1", name)) or name
+
+
+def name_words(name: str) -> list[str]:
+    """The words of a name in lower case, without punctuation or the word for its kind."""
+    return _WORD.findall(fold(short_name(name)))
+
+
+def fold(text: str) -> str:
+    """Lower case without accents, keeping every offset."""
+    lower = text.lower() if text.isascii() else text.replace("İ", "i").lower()
+    return lower if lower.isascii() else _ACCENTED.sub(lambda found: unicodedata.normalize("NFD", found[0])[0], lower)
+
+
+_ACCENTED = re.compile("[à-ž]")
+
+
+def truth_of(value: object) -> bool | None:
+    """The meaning of a boolean or of a word such as Yes or 否; None for anything else."""
+    if isinstance(value, str):
+        return _TRUTHS.get(value.strip(" .。!\"'").lower())
+    return value if isinstance(value, bool) else None

@@ -1,0 +1,113 @@
+"""Reading one written number: separators, sign, exponent, percent and scale words."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from milepost.language.units import SCALE_WORD, scale_power
+
+MAX_DIGITS = 40
+"""A longer run of digits is a hash or noise, not a quantity."""
+
+_PLAIN = {0xFF10 + i: str(i) for i in range(10)} | str.maketrans("．％－＋−﹣\u00a0\u202f\u2009", ".%-+--   ")
+_FANCY = re.compile("[" + "".join(map(chr, _PLAIN)) + "]")
+_GROUP_SPACE = re.compile(r"(?<=[0-9])[\u00a0\u202f\u2009](?=[0-9]{3}(?![0-9]))")
+
+_DIGITS = rf"[0-9]{{1,{MAX_DIGITS}}}"
+_POINT = rf"(?:[1-9][0-9]{{0,2}}(?:[,'’_][0-9]{{3}}){{1,8}}(?![0-9])|{_DIGITS})(?:\.{_DIGITS})?|\.{_DIGITS}"
+_COMMA = rf"(?:[1-9][0-9]{{0,2}}(?:[.'’_][0-9]{{3}}){{1,8}}(?![0-9])|{_DIGITS})(?:,{_DIGITS})?"
+_NO_COMMA = rf"{_DIGITS}(?:\.{_DIGITS})?|\.{_DIGITS}"
+
+
+def _pattern(body: str) -> re.Pattern[str]:
+    return re.compile(
+        # A hyphen after a digit, letter or bracket joins a range, a date or a name: it is no sign.
+        r"(?=[-+(.$€£¥￥0-9])(?P<open>\((?=[$€£¥￥]?[0-9]))?(?:(?<![0-9A-Za-z%)\]-])(?P<sign>[-+]))?[$€£¥￥]?"
+        rf"(?<![0-9A-Za-z_])(?<![0-9]\.)(?P<digits>{body})(?![0-9]|\.[0-9])"
+        rf"(?:[eE](?P<exponent>[-+]?[0-9]{{1,3}})(?![0-9A-Za-z])|\s?[×x*]\s?10\^(?P<power>[-+]?[0-9]{{1,3}}))?"
+        rf"(?:(?P<percent> ?(?:%|per ?cent(?![a-z])))|(?P<scale>{SCALE_WORD}))?(?P<close>\))?"
+    )
+
+
+POINT = _pattern(_POINT)
+"""1,234.5: the usual spelling."""
+DECIMAL_COMMA = _pattern(_COMMA)
+"""1.234,5: the spelling of tables that separate cells with semicolons."""
+UNGROUPED = _pattern(_NO_COMMA)
+"""Where a comma separates values, as in [214,380]."""
+
+_SEPARATORS = str.maketrans("", "", ",'’_")
+_COMMA_SEPARATORS = str.maketrans(",", ".", ".'’_")
+
+
+class Number(Struct, frozen=True):
+    start: int
+    end: int
+    value: float
+    """As written: signed and with its exponent, but not yet multiplied by `scale`."""
+    decimals: int = 0
+    """The last digit written is worth 10 ** -decimals."""
+    scale: int | None = None
+    """The power of ten that a suffix names: -2 for %, 6 for million, 8 for 亿."""
+    bracketed: bool = False
+    """Alone in parentheses, which accountants use for a minus sign and everyone else for an aside."""
+
+
+def plain(text: str) -> str:
+    """Replace full-width digits, typographic minus signs and special spaces, keeping every offset."""
+    if text.isascii() or not _FANCY.search(text):
+        return text
+    return _FANCY.sub(lambda found: found[0].translate(_PLAIN), _GROUP_SPACE.sub("_", text))
+
+
+def find_numbers(text: str, start: int = 0, end: int | None = None, style: re.Pattern[str] = POINT) -> Iterator[Number]:
+    """Every number in a stretch of `plain` text. Digits inside a word (int64) or a version (1.2.3) are none."""
+    for found in style.finditer(text, start, len(text) if end is None else end):
+        opened, sign, digits, exponent, power, percent, scale, closed = found.groups()
+        if not digits.isdigit():
+            digits = digits.translate(_COMMA_SEPARATORS if style is DECIMAL_COMMA else _SEPARATORS)
+        shift = int(exponent or power or 0)
+        value = float(f"{digits}e{shift}" if shift else digits)
+        yield Number(
+            found.start() + bool(opened and not closed),
+            found.end() - bool(closed and not opened),
+            -value if sign == "-" else value,
+            len(digits.partition(".")[2]) - shift,
+            -2 if percent else scale_power(scale) if scale else None,
+            bool(opened and closed),
+        )
+
+
+def whole_number(text: str) -> Number | None:
+    """The number that is all of `text`, give or take surrounding space."""
+    text = plain(text).strip()
+    first = next(find_numbers(text), None)
+    return first if first and first.start == 0 and first.end == len(text) else None
+
+
+def decimals_of(value: float) -> int:
+    """How many decimals a gold value states: 2 for 0.07, and 0 for both 3 and 3.0."""
+    digits, _, exponent = repr(value).partition("e")
+    return max(len(digits.partition(".")[2].rstrip("0")) - int(exponent or 0), 0)
+
+
+def rounds_to(value: float, gold: float, decimals: int) -> bool:
+    """Whether `value` can be written as `gold` with that many decimals. A tie may go either way."""
+    return bool(abs(value - gold) <= 0.5 * 10.0**-decimals * (1 + 1e-9) + abs(gold) * 1e-15)
+
+
+_SMALL_WORDS = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen"
+)
+_TENS_WORDS = "twenty thirty forty fifty sixty seventy eighty ninety"
+
+
+def spellings(count: int) -> tuple[str, str]:
+    """A count from 0 to 99 in English and in Chinese words."""
+    small, (tens, ones) = _SMALL_WORDS.split(), divmod(count, 10)
+    english = small[count] if count < 20 else _TENS_WORDS.split()[tens - 2] + (f"-{small[ones]}" if ones else "")
+    figures = "零一二三四五六七八九"
+    chinese = (figures[tens] if tens > 1 else "") + ("十" if tens else "") + (figures[ones] if ones or not tens else "")
+    return english, chinese

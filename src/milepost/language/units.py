@@ -1,0 +1,47 @@
+"""Scales, as a suffix of a number (3.2 million, 4亿) or as the unit in a key or header (thousand CNY, 万元, %)."""
+
+import re
+
+_POWERS = {
+    "k": 3, "thousand": 3, "千": 3, "万": 4, "m": 6, "mm": 6, "mn": 6, "mln": 6, "mil": 6, "million": 6, "百万": 6,
+    "千万": 7, "亿": 8, "b": 9, "bn": 9, "billion": 9, "十亿": 9, "tn": 12, "trillion": 12, "万亿": 12,
+}  # fmt: skip
+_CHINESE = "(?:万亿|十亿|千万|百万|亿|万|千(?![米克瓦卡帕]))"
+
+SCALE_WORD = rf"[ ]?(?:(?i:thousand|million|billion|trillion|mln|bn|mn)s?(?![A-Za-z])|{_CHINESE})|[kKMB](?![A-Za-z0-9])"
+"""A pattern for what may follow a number."""
+
+_PERCENT = re.compile(r"[%％]|(?<![a-z])(?:per ?cent(?:age)?|pct|pp)(?![a-z])|百分(?!位)")
+_RATE_BASE = re.compile(r"(?:(?<![a-z])per[ _]|每)\s*[0-9,]*\s*(?:k\b|thousand|million|billion|[十百千万亿]+)?")
+_UNIT = re.compile(
+    r"(?<![a-z0-9])(?:(?P<times>hundred|ten|100|10)[ _-])?(?P<word>thousand|million|billion|trillion|mln|mil|bn|mn)s?(?![a-z])"
+    rf"|(?P<chinese>{_CHINESE})(?=[美港欧日]?元|[人吨件户股辆家个次台亩平立千])|[(（_](?P<bare>{_CHINESE})(?![^\s)）])"
+    r"|\((?:in )?(?P<figure>10(?:,?000)*0{0,2}|1(?:,?000)+)s? ?[a-z)]|(?P<thousands>[('’$]000s?\b)"
+    r"|(?:[$€£¥]|(?<![a-z])(?:usd|cny|rmb|eur|gbp)[ _]?|_)(?P<letter>k|mm|m|b)(?![a-z0-9_])"
+    r"|(?<![a-z])(?P<pinyin>wan|yi)(?:[ _]?yuan|$)"
+)
+_BASE_UNIT = re.compile(r"[(（]\s*(?:yuan|cny|rmb|usd|eur|gbp|dollars?|\$|元|美元|人|家|个|吨|persons?)\s*[)）]")
+
+
+def scale_power(word: str) -> int:
+    """The power of ten that a `SCALE_WORD` names."""
+    return _POWERS[word.strip().lower().removesuffix("s")]
+
+
+def stated_scale(label: str) -> int | None:
+    """The power of ten that a key or header says its numbers are in: -2 for percent, 0 for a plain unit."""
+    label = label.lower()
+    if _PERCENT.search(label):
+        return -2
+    # "per million" is what a rate is counted against, not its unit.
+    unit = _UNIT.search(_RATE_BASE.sub(" ", label) if "per" in label or "每" in label else label)
+    if unit is None:
+        return 0 if _BASE_UNIT.search(label) else None
+    if unit["figure"]:
+        return len(unit["figure"].replace(",", "")) - 1
+    if unit["thousands"]:
+        return 3
+    if unit["pinyin"]:
+        return 4 if unit["pinyin"] == "wan" else 8
+    times = {"ten": 1, "10": 1, "hundred": 2, "100": 2}.get(unit["times"], 0)
+    return times + _POWERS[unit["word"] or unit["chinese"] or unit["bare"] or unit["letter"]]

@@ -1,0 +1,73 @@
+"""The formulas. Each takes verdicts in the task's order, and gives None where it is undefined."""
+
+from collections.abc import Collection, Sequence
+
+from milepost.result import Verdict
+
+DECIMALS = 4
+
+
+def efficiency(gold_steps: int | None, steps: int) -> float | None:
+    """Gold steps over the agent's steps; above 1 for a run shorter than the gold one."""
+    return round(gold_steps / steps, DECIMALS) if steps and gold_steps is not None else None
+
+
+def gpr(verdicts: Sequence[Verdict]) -> float | None:
+    """Goal progress rate: the share of milestones achieved."""
+    return round(sum(v.achieved for v in verdicts) / len(verdicts), DECIMALS) if verdicts else None
+
+
+def gpr_range(verdicts: Sequence[Verdict]) -> tuple[float, float] | None:
+    """GPR with every unsettled verdict against the run, then for it."""
+    if not verdicts:
+        return None
+    low = sum(v.achieved and v.settled for v in verdicts)
+    high = sum(v.achieved or not v.settled for v in verdicts)
+    return round(low / len(verdicts), DECIMALS), round(high / len(verdicts), DECIMALS)
+
+
+def tgpr(verdicts: Sequence[Verdict], gold_steps: int | None, gamma: float) -> float | None:
+    """Temporal GPR: as GPR, with each milestone worth less for each step that it came late."""
+    if not verdicts or gold_steps is None:
+        return None
+    # Each term is scaled before the sum, as DataClaw does: the other order rounds some ties differently.
+    return round(_total([1 / len(verdicts) * worth for worth in _worths(verdicts, gold_steps, gamma)]), DECIMALS)
+
+
+def tpe(verdicts: Sequence[Verdict], gold_steps: int | None, gamma: float) -> float | None:
+    """Temporal progress efficiency: the mean worth of the milestones that were achieved."""
+    if not verdicts or gold_steps is None:
+        return None
+    worths = _worths(verdicts, gold_steps, gamma)
+    return round(_total(worths) / len(worths), DECIMALS) if worths else 0.0
+
+
+def break_point(verdicts: Sequence[Verdict]) -> int | None:
+    """The index of the first milestone not achieved."""
+    return next((i for i, v in enumerate(verdicts) if not v.achieved), None)
+
+
+def root_causes(verdicts: Sequence[Verdict], needs: Sequence[Collection[int]]) -> list[Verdict]:
+    """The missed milestones whose own inputs were all achieved. `needs` holds each milestone's inputs, by index."""
+    return [
+        verdict
+        for verdict, inputs in zip(verdicts, needs, strict=True)
+        if not verdict.achieved and all(verdicts[i].achieved for i in inputs)
+    ]
+
+
+def break_step(causes: Sequence[Verdict]) -> int | None:
+    """The first step that got a wrong value for a root cause."""
+    return min((v.evidence.step for v in causes if v.got is not None and v.evidence), default=None)
+
+
+def _worths(verdicts: Sequence[Verdict], gold_steps: int, gamma: float) -> list[float]:
+    return [gamma ** max(v.first_step - gold_steps, 0) for v in verdicts if v.achieved and v.first_step is not None]
+
+
+def _total(terms: list[float]) -> float:
+    # From Python 3.12 on, sum() compensates for rounding, so its ties would depend on the interpreter.
+    total = 0.0
+    for term in terms:
+        total += term
+    return total

@@ -1,0 +1,65 @@
+"""What we found: a verdict for each milestone, the answer's score, and the metrics that follow."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from milepost.task import Value
+
+EvidenceType = Literal["direct", "inferred", "final_answer"]
+
+
+class Evidence(Struct, frozen=True):
+    step: int
+    quote: str
+    """Text of that step, unchanged."""
+
+
+class Verdict(Struct, frozen=True, kw_only=True):
+    key: str
+    expected: Value
+    achieved: bool
+    evidence_type: EvidenceType | None = None
+    first_step: int | None = None
+    settled: bool = True
+    """False marks a best guess."""
+    confidence: float = 1.0
+    """The estimated chance that `achieved` is right, from 0.5 to 1."""
+    source: str = "rules"
+    reason: str = ""
+    evidence: Evidence | None = None
+    got: str | None = None
+    """For a miss: the value that the agent got in its stead, as written in `evidence`."""
+
+
+class Answer(Struct, frozen=True, kw_only=True):
+    score: float | None
+    """None where it could not be established."""
+    settled: bool = True
+    source: str = "rules"
+    reason: str = ""
+    evidence: Evidence | None = None
+
+
+class Result(Struct, frozen=True, kw_only=True):
+    """One graded run. A metric is None where it could not be established, never 0."""
+
+    run: str
+    task: str | None = None
+    model: str | None = None
+    status: Literal["graded", "unscored"] = "graded"
+    error: str | None = None
+    steps: int | None = None
+    gold_steps: int | None = None
+    answer: Answer = Answer(score=None, settled=False)
+    efficiency: float | None = None
+    gpr: float | None = None
+    tgpr: float | None = None
+    tpe: float | None = None
+    gpr_range: tuple[float, float] | None = None
+    break_point: int | None = None
+    root_causes: tuple[str, ...] = ()
+    break_step: int | None = None
+    violations: tuple[str, ...] = ()
+    milestones: tuple[Verdict, ...] = ()
+    warnings: tuple[str, ...] = ()

@@ -1,0 +1,28 @@
+"""The choices that change a grade."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from milepost.errors import MilepostError
+
+AnswerSource = Literal["recorded", "rules"]
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    """How to grade. The defaults are DataClaw's."""
+
+    gamma: float = 0.9
+    """What a milestone keeps of its worth for each step past the gold step count."""
+    tolerance: float = 0.01
+    """The relative error allowed in a milestone's number. Answers get none."""
+    answer: AnswerSource = "recorded"
+    """`recorded` takes the harness's outcome where there is one; `rules` always grades the closing message."""
+
+    def __post_init__(self) -> None:
+        if not 0 < self.gamma <= 1:
+            raise MilepostError(f"gamma must be above 0 and at most 1, not {self.gamma}")
+        if not 0 <= self.tolerance < 1:
+            raise MilepostError(f"tolerance must be at least 0 and below 1 (0.01 is 1%), not {self.tolerance}")
+        if self.answer not in ("recorded", "rules"):
+            raise MilepostError(f"answer must be 'recorded' or 'rules', not {self.answer!r}")
