@@ -1,0 +1,47 @@
+"""Which text of a run is its closing message."""
+
+import json
+import re
+
+from milepost.trajectory import Step, ToolCall, Trajectory
+
+_SUBMITS = re.compile(
+    r"(?i)(?:^|[.:/]|__)(?:(?:submit|final|give|provide|return|send)[_-]?(?:final[_-]?)?"
+    r"(?:answer|result|response|output|solution)|submit|finish|answer|done|terminate|stop"
+    r"|(?:finish|complete|end)[_-]?task|task[_-]?(?:complete|done)|attempt[_-]?completion)$"
+)
+_ANSWER_ARGUMENTS = ("answer", "final_answer", "result", "response", "output", "value", "message", "text", "content")
+_STATUS_ARGUMENTS = ("status", "success", "task_completed")
+_SUBMITS_IN_CODE = re.compile(r"""(?m)^final_answer\((?:answer=)?([-0-9"'\[{].*)\)\s*\Z""")
+
+
+def closing_message(trajectory: Trajectory) -> tuple[int, str] | None:
+    """The step and text with which a run ends; None if it was cut off while calling tools, or never spoke."""
+    for step in reversed(trajectory.steps):
+        submitted = [text for call in step.tool_calls if (text := _submitted(call)) is not None]
+        if step.tool_calls and not submitted and (step is trajectory.steps[-1] or not _spoke(step)):
+            return None
+        text = submitted[-1] if submitted and submitted[-1].strip() else step.text
+        if text.strip():
+            return step.index, text
+    return None
+
+
+def _spoke(step: Step) -> bool:
+    return bool(step.text.strip())
+
+
+def _submitted(call: ToolCall) -> str | None:
+    """What a call hands in: empty if it only ends the run, None if it is ordinary work."""
+    given = call.arguments
+    if not _SUBMITS.search(call.name):
+        code = given.get("code") if isinstance(given, dict) else given
+        found = _SUBMITS_IN_CODE.search(code) if isinstance(code, str) else None
+        return found[1] if found else None
+    if isinstance(given, dict):
+        fields = {name: value for name, value in given.items() if name not in _STATUS_ARGUMENTS}
+        named = [fields[name] for name in _ANSWER_ARGUMENTS if name in fields]
+        given = named[0] if named else next(iter(fields.values())) if len(fields) == 1 else fields or None
+    if given is None:
+        return ""
+    return given if isinstance(given, str) else json.dumps(given, ensure_ascii=False, default=str)
