@@ -11,3 +11,7 @@ class TaskError(MilepostError):
 
 class TranscriptError(MilepostError):
     """A transcript that cannot be read."""
+
+
+class NotATranscript(TranscriptError):
+    """A file that is plainly something else, such as a log or a table: a search of a folder passes over it."""

@@ -1,0 +1,113 @@
+"""JSON as programs really write it: strict about damage, forgiving of a BOM, NaN and half an emoji."""
+
+import codecs
+import json
+import os
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import msgspec
+
+T = TypeVar("T")
+
+MAX_DEPTH = 100
+"""Real tool arguments and gold values nest under 20 levels; this leaves later stages room to recurse."""
+
+UNTYPED = msgspec.json.Decoder()
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Unreadable(Exception):
+    """Input that cannot be used. Whoever knows the file turns this into an error that names it."""
+
+    def __init__(self, problem: str, line: int | None = None) -> None:
+        super().__init__(problem)
+        self.line = line
+
+    def at(self, name: str) -> str:
+        """The message, led by the file's name and the line."""
+        return f"{name}, line {self.line}: {self}" if self.line else f"{name}: {self}"
+
+
+class Malformed(Unreadable):
+    """Text that is not JSON at all, as opposed to JSON of the wrong shape."""
+
+
+def too_deep(line: int | None = None) -> Unreadable:
+    return Unreadable(f"nested deeper than the limit of {MAX_DEPTH} levels", line)
+
+
+def read_bytes(path: str, limit_mb: int) -> bytes:
+    """A file's content, less any byte order mark."""
+    limit = limit_mb << 20
+    try:
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs more than reading a small file)
+            if os.fstat(file.fileno()).st_size > limit:
+                raise Unreadable(f"larger than the size limit of {limit_mb} MB")
+            return file.readall().removeprefix(codecs.BOM_UTF8)
+    except OSError as error:
+        raise Unreadable(f"cannot be read: {error.strerror}") from None
+
+
+def decode(data: bytes, decoder: "msgspec.json.Decoder[T]") -> T:
+    """One JSON value, as the decoder's type."""
+    try:
+        return decoder.decode(data)
+    except RecursionError:
+        raise too_deep() from None
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        # msgspec is the quicker by far, but takes neither NaN nor lone surrogates, and gives no line number.
+        value: T = convert(parse(data), decoder.type)
+        return value
+
+
+def parse(data: bytes, make_object: Callable[[list[tuple[str, Any]]], Any] | None = None) -> Any:
+    """One JSON value as `plain` data."""
+    try:
+        return plain(json.loads(data, object_pairs_hook=make_object))
+    except RecursionError:
+        raise too_deep() from None
+    except UnicodeDecodeError as error:
+        raise Malformed("not UTF-8 text", data.count(b"\n", 0, error.start) + 1) from None
+    except json.JSONDecodeError as error:
+        problem = error.msg.removesuffix(" at").removesuffix(" starting")
+        raise Malformed(f"not valid JSON ({problem} at column {error.colno})", error.lineno) from None
+    except ValueError:
+        raise Unreadable("holds a number with too many digits") from None
+
+
+def convert(value: Any, shape: type[T]) -> T:
+    """Decoded data as a typed record."""
+    try:
+        return msgspec.convert(value, shape, strict=False)
+    except msgspec.ValidationError as error:
+        raise Unreadable(str(error).replace("`$.", "`").replace("`$[", "`[")) from None
+
+
+def plain(value: Any, depth: int = 0) -> Any:
+    """A copy made of dicts and lists, within the nesting limit, whose text can be written as UTF-8."""
+    if isinstance(value, str):
+        return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
+    if value is None or isinstance(value, (int, float)):
+        return value
+    if depth >= MAX_DEPTH:
+        raise too_deep()
+    if isinstance(value, (dict, Mapping)):
+        return {plain(str(key)): plain(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [plain(item, depth + 1) for item in value]
+    return value
+
+
+def check_depth(value: Any, depth: int = 0) -> None:
+    """Refuse decoded data that is past the nesting limit."""
+    if type(value) is dict:
+        value = value.values()
+    elif type(value) is not list:
+        return
+    if depth >= MAX_DEPTH:
+        raise too_deep()
+    for item in value:
+        if type(item) is not str:
+            check_depth(item, depth + 1)

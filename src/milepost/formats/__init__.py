@@ -1,0 +1,116 @@
+"""Transcripts, in any format that is known here, as `Trajectory`s."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any, Protocol
+
+from msgspec.structs import replace
+
+from milepost.decoding import UNTYPED, Malformed, Unreadable, plain, read_bytes
+from milepost.errors import MilepostError, NotATranscript, TranscriptError
+from milepost.formats import dataclaw, openai_chat, openclaw_pi
+from milepost.formats.dataclaw import companions
+from milepost.formats.log import Items, Log, split
+from milepost.trajectory import Trajectory
+
+__all__ = ["FORMATS", "NotATranscript", "companions", "read", "read_one"]
+
+Source = str | os.PathLike[str] | Sequence[Mapping[str, Any]]
+
+
+class Format(Protocol):
+    """What a format's module offers."""
+
+    def recognises(self, record: dict[str, Any]) -> bool:
+        """Whether one of a file's first records shows that the file is in this format."""
+
+    def read(self, log: Log) -> Iterator[Trajectory]:
+        """The runs in a file. Raises `Unreadable`."""
+
+
+FORMATS: dict[str, Format] = {
+    "openclaw_pi": openclaw_pi,
+    "openai_chat": openai_chat,
+}
+
+MAX_TRANSCRIPT_MB = 512
+"""Five times the longest transcripts seen. A file is read whole, and takes about three times its size in memory."""
+
+_RECORDS_SNIFFED = 20
+"""A harness may write a few records of its own before the first message."""
+
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_JSON_START = re.compile(rb'[\s\[]{0,200}\{\s{0,200}"')
+_SPEAKER = re.compile(rb'"(?:role|type|source)" ?: ?"(?:assistant|agent|agent_message|ai|gemini|model)"|"tool_calls"')
+
+
+def read(source: Source, format: str | None = None) -> Iterator[Trajectory]:
+    """Each run in a transcript file, or the one run in a list of chat messages.
+
+    Raises `TranscriptError`, or its subclass `NotATranscript` for a file that is plainly something else.
+    """
+    if format is not None and format not in FORMATS:
+        raise MilepostError(f"unknown format {format!r}; the formats are {', '.join(FORMATS)}")
+    path = os.fspath(source) if isinstance(source, str | os.PathLike) else None
+    try:
+        log, name = _open_messages(source, format) if path is None else _open_file(path, format)
+        ids: set[str] = set()
+        for number, trajectory in enumerate(FORMATS[name].read(log), 1):
+            run_id = trajectory.id or str(number)
+            while run_id in ids:
+                run_id = f"{run_id}-{number}"
+            ids.add(run_id)
+            trajectory = replace(trajectory, id=run_id, format=name)
+            yield trajectory if path is None else dataclaw.with_score(trajectory, path)
+    except Unreadable as fault:
+        raise TranscriptError(fault.at(path or "messages")) from None
+
+
+def read_one(source: Source, format: str | None = None) -> Trajectory:
+    """The run in a source that holds just one."""
+    first, *others = islice(read(source, format), 2)
+    if others:
+        name = os.fspath(source) if isinstance(source, str | os.PathLike) else "messages"
+        raise TranscriptError(f"{name}: holds several runs; take each from milepost.read()")
+    return first
+
+
+def _open_messages(messages: object, format: str | None) -> tuple[Log, str]:
+    if not messages:
+        raise Unreadable("the list is empty")
+    log = Items(plain(messages))
+    return log, format or _recognise(log) or "openai_chat"
+
+
+def _open_file(path: str, format: str | None) -> tuple[Log, str]:
+    data = read_bytes(path, MAX_TRANSCRIPT_MB)
+    try:
+        log = split(data)
+    except Malformed:
+        if path.lower().endswith(_JSON_SUFFIXES) or _JSON_START.match(data):
+            raise
+        raise NotATranscript(f"{path}: not a transcript: it is neither JSON nor JSON Lines") from None
+    name = _recognise(log)
+    if format is not None and (name or _is_run(path, data)):
+        return log, format
+    if name is not None:
+        return log, name
+    problem = f"no readable message in a known format ({', '.join(FORMATS)})"
+    raise Unreadable(problem) if _is_run(path, data) else NotATranscript(f"{path}: not a transcript: {problem}")
+
+
+def _recognise(log: Log) -> str | None:
+    for _, record in islice(log.records(UNTYPED), _RECORDS_SNIFFED):
+        if isinstance(record, list) and record:
+            record = record[0]
+        for name, format in FORMATS.items():
+            if isinstance(record, dict) and format.recognises(record):
+                return name
+    return None
+
+
+def _is_run(path: str, data: bytes) -> bool:
+    """Whether a file in no known format seems to be a run all the same, and so must not be passed over."""
+    return bool(companions(path) or _SPEAKER.search(data))

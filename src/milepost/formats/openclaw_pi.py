@@ -1,0 +1,157 @@
+"""Sessions of OpenClaw and of pi, the agent that it is built on: a tree of entries, one on each line."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import UNSET, Struct, UnsetType
+from msgspec.json import Decoder
+
+from milepost.decoding import Unreadable
+from milepost.formats.conversation import Conversation
+from milepost.formats.fields import arguments_of
+from milepost.formats.log import Log
+from milepost.trajectory import ToolCall, Trajectory
+
+_BRANCH_TYPES = frozenset(
+    {"message", "model_change", "thinking_level_change", "compaction", "reset", "branch_summary", "custom"}
+    | {"custom_message", "label", "session_info"}
+)
+"""The entries that become the tip of the active branch. Others, such as a plug-in's, are only links in it."""
+
+_NOTICES = frozenset({"gateway-injected", "delivery-mirror"})
+"""What stands for the model in messages that OpenClaw wrote itself."""
+
+_OTHER_FORMATS = frozenset({"tool_use", "tool_result", "tool"})
+"""Block types and roles that carry tool traffic elsewhere. To pass over them would lose evidence unnoticed."""
+
+
+class _Block(Struct, gc=False):
+    type: str = ""
+    text: str | None = None
+    id: str | int | None = None
+    name: str | None = None
+    arguments: Any = None
+
+
+class _Message(Struct, rename="camel", gc=False):
+    role: str
+    content: str | list[_Block | str] | None = None
+    model: str | None = None
+    stop_reason: str | None = None
+    error_message: str | None = None
+    tool_call_id: str | int | None = None
+    tool_name: str | None = None
+    is_error: bool | None = None
+
+
+class _Entry(Struct, rename="camel", gc=False):
+    type: str = ""
+    id: str | int | None = None
+    parent_id: str | int | UnsetType | None = UNSET
+    message: _Message | str | None = None
+    model_id: str | None = None
+    target_id: str | int | None = None
+    append_parent_id: str | int | UnsetType | None = UNSET
+    append_mode: str | None = None
+
+
+_ENTRY = Decoder(_Entry)
+_Node = tuple[int | None, _Entry, int]
+"""An entry's line, the entry, and its parent's position."""
+_ROOT = -1
+
+
+def recognises(record: dict[str, Any]) -> bool:
+    kind = record.get("type")
+    if kind == "session":
+        return "id" in record or "version" in record or "cwd" in record
+    return kind == "message" and isinstance(record.get("message"), dict)
+
+
+def read(log: Log) -> Iterator[Trajectory]:
+    session, branch = _active_branch(log)
+    conversation = Conversation()
+    model = selected = error = None
+    for line, entry, _ in branch:
+        if entry.type != "message":
+            selected = entry.model_id or selected
+            continue
+        message = entry.message
+        try:
+            if not isinstance(message, _Message):
+                raise Unreadable("a message entry without a message")
+            _add(message, conversation)
+        except Unreadable as fault:
+            fault.line = line
+            raise
+        if message.role == "assistant" and message.model not in _NOTICES:
+            model = model or message.model
+            error = _failure(message) if message.stop_reason == "error" else None
+    yield conversation.trajectory(
+        id=session,
+        model=model or selected,
+        error=error and f"the run ended on a provider error: {error}",
+        warnings=log.warnings,
+    )
+
+
+def _add(message: _Message, conversation: Conversation) -> None:
+    texts, calls = [], []
+    for block in [message.content] if isinstance(message.content, str) else message.content or ():
+        if isinstance(block, str):
+            texts.append(block)
+        elif block.type == "text":
+            texts.append(block.text or "")
+        elif block.type == "toolCall":
+            calls.append(ToolCall(str(block.id or ""), block.name or "", arguments_of(block.arguments)))
+        elif block.type in _OTHER_FORMATS:
+            raise Unreadable(f"a {block.type!r} block is not part of OpenClaw's format")
+    text = "\n".join(texts)
+    if message.role == "assistant":
+        conversation.assistant(text, calls, _failure(message))
+    elif message.role == "toolResult":
+        conversation.result(text, str(message.tool_call_id or ""), message.tool_name or "", bool(message.is_error))
+    elif message.role == "user":
+        conversation.user(text)
+    elif message.role in _OTHER_FORMATS:
+        raise Unreadable(f"the role {message.role!r} is not part of OpenClaw's format")
+
+
+def _failure(message: _Message) -> str | None:
+    return message.error_message or message.stop_reason if message.stop_reason in ("error", "aborted") else None
+
+
+def _active_branch(log: Log) -> tuple[str, list[_Node]]:
+    """The session's id, and the entries from the root to the active leaf."""
+    session = ""
+    nodes: list[_Node] = []
+    # Only earlier entries can be parents, so no file can hold a cycle.
+    positions: dict[str | int | UnsetType | None, int] = {None: _ROOT}
+    leaf = cursor = _ROOT
+    for line, entry in log.records(_ENTRY):
+        if isinstance(entry, Unreadable):
+            raise entry
+        if entry.type == "session":
+            session = session or str(entry.id or "")
+            continue
+        if entry.type == "leaf":
+            # It moves the leaf, and names the entry that later ones will give as their parent in the leaf's stead.
+            if entry.target_id in positions:
+                leaf = positions[entry.target_id]
+                cursor = positions.get(entry.append_parent_id, leaf)
+            position = leaf
+        else:
+            # Without a known parent, as in version 1, an entry follows the one before.
+            parent = positions.get(entry.parent_id, leaf)
+            position = len(nodes)
+            if entry.type in _BRANCH_TYPES and entry.append_mode != "side":
+                parent, leaf = leaf if parent == cursor else parent, position
+            nodes.append((line, entry, parent))
+            cursor = position
+        if entry.id is not None:
+            positions[entry.id] = position
+    branch = []
+    while leaf != _ROOT:
+        branch.append(nodes[leaf])
+        leaf = nodes[leaf][2]
+    return session, branch[::-1]

@@ -1,0 +1,94 @@
+"""Which task a run belongs to."""
+
+import os
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+
+from milepost.errors import MilepostError, TaskError
+from milepost.task import Task
+from milepost.tasks import dataclaw
+from milepost.tasks.files import load_task
+from milepost.tasks.questions import Questions
+from milepost.trajectory import Trajectory
+
+_RIVALS_SHOWN = 4
+
+
+class TaskSet:
+    """Tasks with unique ids, in the order of their files."""
+
+    def __init__(self, tasks: Mapping[Path, Task], lone: bool = False) -> None:
+        """`lone` says that the user named one task's file, and so means it for runs that name no task."""
+        self._tasks = {task.id: task for task in tasks.values()}
+        self._lone = next(iter(tasks)).absolute() if lone else None
+        self._by_id: dict[str, set[str]] = {}
+        self._by_stem: dict[str, set[str]] = {}
+        for file, task in tasks.items():
+            for name in (task.id, task.id.rpartition("/")[2]):
+                self._by_id.setdefault(name.casefold(), set()).add(task.id)
+            self._by_stem.setdefault(file.stem.casefold(), set()).add(task.id)
+            if category := task.metadata.get("category"):
+                self._by_id.setdefault(f"{category}/{task.id}".casefold(), set()).add(task.id)
+
+    def __iter__(self) -> Iterator[Task]:
+        return iter(self._tasks.values())
+
+    def __len__(self) -> int:
+        return len(self._tasks)
+
+    def __getitem__(self, task_id: str) -> Task:
+        return self._tasks[task_id]
+
+    def match(self, path: str | os.PathLike[str], trajectory: Trajectory) -> Task:
+        """The run's task: by the id in its log, else a name in its path, else the question that it was asked.
+
+        Each of these also settles a tie that the ones before left. No match, or two, raises `MilepostError`.
+        """
+        names = _names(path)
+        found: set[str] = set()
+        for clue in self._clues(names, trajectory):
+            found = (found & clue or found) if found else clue
+            if len(found) == 1:
+                return self._tasks[found.pop()]
+        if found:
+            rivals = ", ".join(sorted(found)[:_RIVALS_SHOWN]) + (", ..." if len(found) > _RIVALS_SHOWN else "")
+            raise MilepostError(f"the run matches {len(found)} tasks: {rivals}")
+        other = trajectory.task_id or next(filter(None, map(dataclaw.named_task, names)), None) or self._beside(names)
+        if other:
+            raise MilepostError(f"the run is of task {other!r}, which is not among the tasks given")
+        if self._lone:
+            return next(iter(self))
+        raise MilepostError("no task matches the run: no task's id is in its log or path, nor a question in its prompt")
+
+    def _clues(self, names: list[str], trajectory: Trajectory) -> Iterator[set[str]]:
+        yield self._named(self._by_id, [trajectory.task_id] if trajectory.task_id else [])
+        yield self._named(self._by_id, names) or self._named(self._by_stem, names)
+        yield self._named(self._by_id, [f"{outer}/{inner}" for outer, inner in zip(names, names[1:], strict=False)])
+        yield self._questions.asked_in(trajectory.prompts)
+
+    @cached_property
+    def _questions(self) -> Questions:
+        return Questions({task.id: task.question for task in self})
+
+    @staticmethod
+    def _named(index: dict[str, set[str]], names: list[str]) -> set[str]:
+        keys = {key.casefold() for name in names for key in (name, dataclaw.named_task(name)) if key}
+        return {task_id for key in keys for task_id in index.get(key, ())}
+
+    def _beside(self, names: list[str]) -> str | None:
+        """The task beside the lone file that the path names: the rest of a benchmark is not graded against one task."""
+        if self._lone is None:
+            return None
+        for name in names:
+            try:
+                return load_task(self._lone.parent / f"{name}{self._lone.suffix}").id
+            except TaskError:
+                continue
+        return None
+
+
+def _names(path: str | os.PathLike[str]) -> list[str]:
+    """The folders of a path from the top, then the file's name without its suffixes."""
+    *folders, file = os.path.abspath(path).split(os.sep)  # noqa: PTH100, PTH206 (resolve() would follow links)
+    return [*folders[1:], *dict.fromkeys((file.rpartition(".")[0] or file, file.partition(".")[0]))]

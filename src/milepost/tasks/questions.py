@@ -1,0 +1,42 @@
+"""Finding which of many questions a run was asked."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+_TOKEN = re.compile(r"[a-z0-9]+|\S")
+
+STRIDE = 16
+"""Prompts are probed with a piece of this length at every so many characters, so no question is searched for singly."""
+
+
+class Questions:
+    """An index of questions by task id. Letter case and spacing do not count."""
+
+    def __init__(self, questions: Mapping[str, str]) -> None:
+        self._texts = {task_id: _normal(question) for task_id, question in questions.items() if question.strip()}
+        self._short: list[str] = []
+        self._by_piece: dict[str, list[str]] = {}
+        for task_id, text in self._texts.items():
+            if len(text) < 2 * STRIDE:
+                self._short.append(task_id)
+                continue
+            # Wherever the question stands, a probe starts at one of any STRIDE positions in a row. The middle ones
+            # are taken, as questions often begin and end alike.
+            first = len(text) // 2 - STRIDE
+            for start in range(first, first + STRIDE):
+                self._by_piece.setdefault(text[start : start + STRIDE], []).append(task_id)
+
+    def asked_in(self, prompts: Iterable[str]) -> set[str]:
+        """The tasks whose questions stand in the prompts, less those that are only part of a longer one."""
+        text = _normal(" ".join(prompts))
+        likely = set(self._short)
+        for start in range(0, len(text), STRIDE):
+            likely.update(self._by_piece.get(text[start : start + STRIDE], ()))
+        found = {task_id: self._texts[task_id] for task_id in likely if self._texts[task_id] in text}
+        asked = set(found.values())
+        return {task_id for task_id, one in found.items() if not any(one != other and one in other for other in asked)}
+
+
+def _normal(text: str) -> str:
+    # The outer spaces keep "table 1" from matching "table 12".
+    return f" {' '.join(_TOKEN.findall(text.casefold()))} "
