@@ -1,30 +1,56 @@
-"""Grading the closing message against the gold answer."""
+"""Grading the closing message: find what it commits to, then compare that with the gold answer."""
 
-import re
+import json
 
-from milepost.language.names import name_words
-from milepost.language.numbers import decimals_of, find_numbers, plain, rounds_to
 from milepost.result import Answer, Evidence
-from milepost.task import Task
+from milepost.task import Task, Value
 from milepost.trajectory import Trajectory
 from milepost.verdicts.answer.closing import closing_message
+from milepost.verdicts.answer.commitment import Reading
+from milepost.verdicts.answer.message import Message, places, read_message
+from milepost.verdicts.answer.question import read_question
+from milepost.verdicts.answer.several import score_several
+from milepost.verdicts.answer.single import score_single
+
+__all__ = ["grade_answer"]
+
+SHOWN = 80
+"""Characters of a value in a reason, which should fit a line or two."""
 
 
 def grade_answer(trajectory: Trajectory, task: Task) -> Answer:
-    """Score what the run's closing message commits to."""
-    if task.answer is None:
+    """Score the run's closing message against the task's gold answer."""
+    gold = task.answer
+    if gold is None:
         return Answer(score=None, reason="the task has no gold answer")
     closing = closing_message(trajectory)
     if closing is None:
-        return Answer(score=0.0, reason="the run ended without an answer")
+        return Answer(score=0.0, reason=f"the run ended without an answer; expected {_shown(gold)}")
     step, text = closing
-    quote = (re.findall(r"\*\*([^*]+)\*\*", text) or [text])[-1]
-    golds = task.answer if isinstance(task.answer, list) else [task.answer]
-    right = [
-        any(rounds_to(number.value, gold, decimals_of(gold)) for number in find_numbers(plain(quote)))
-        if isinstance(gold, int | float)
-        else " ".join(name_words(str(gold))) in " ".join(name_words(quote))
-        for gold in golds
-    ]
-    score = round(sum(right) / max(len(right), 1), 4)
-    return Answer(score=score, settled=False, reason=f"expected {task.answer}", evidence=Evidence(step, quote[:200]))
+    message, question = read_message(text), read_question(task.question, task.guidelines)
+    if isinstance(gold, list | dict):
+        reading = score_several(message, gold, question)
+    else:
+        reading = score_single(message, places(message), gold, question)
+    last = len(message.text.rstrip())
+    return Answer(
+        score=round(reading.score, 4),
+        settled=reading.settled,
+        reason=_reason(message, reading, gold),
+        evidence=Evidence(step, message.quote(reading.span or (last, last))),
+    )
+
+
+def _reason(message: Message, reading: Reading, gold: Value) -> str:
+    if reading.span is None:
+        return f"gave no answer of the kind asked for; expected {_shown(gold)}"
+    given = _shown(message.text[reading.span[0] : reading.span[1]])
+    if reading.score == 1:
+        return f"gave {given}, which matches {_shown(gold)}"
+    return f"{reading.verb} {given}; expected {_shown(gold)}"
+
+
+def _shown(value: Value) -> str:
+    text = json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, list | dict) else str(value)
+    text = " ".join(text[: 2 * SHOWN].split())
+    return text if len(text) <= SHOWN else text[: SHOWN - 1] + "…"

@@ -3,7 +3,7 @@
 import json
 import re
 
-from milepost.trajectory import Step, ToolCall, Trajectory
+from milepost.trajectory import ToolCall, Trajectory
 
 _SUBMITS = re.compile(
     r"(?i)(?:^|[.:/]|__)(?:(?:submit|final|give|provide|return|send)[_-]?(?:final[_-]?)?"
@@ -19,16 +19,12 @@ def closing_message(trajectory: Trajectory) -> tuple[int, str] | None:
     """The step and text with which a run ends; None if it was cut off while calling tools, or never spoke."""
     for step in reversed(trajectory.steps):
         submitted = [text for call in step.tool_calls if (text := _submitted(call)) is not None]
-        if step.tool_calls and not submitted and (step is trajectory.steps[-1] or not _spoke(step)):
+        if step.tool_calls and not submitted:
             return None
         text = submitted[-1] if submitted and submitted[-1].strip() else step.text
         if text.strip():
             return step.index, text
     return None
-
-
-def _spoke(step: Step) -> bool:
-    return bool(step.text.strip())
 
 
 def _submitted(call: ToolCall) -> str | None:
