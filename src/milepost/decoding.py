@@ -5,14 +5,14 @@ import json
 import os
 import re
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
 
 T = TypeVar("T")
 
 MAX_DEPTH = 100
-"""Real tool arguments and gold values nest under 20 levels; this leaves later stages room to recurse."""
+"""Far deeper than tool arguments and gold values go, and shallow enough for later stages to recurse through."""
 
 UNTYPED = msgspec.json.Decoder()
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -31,7 +31,7 @@ class Unreadable(Exception):
 
 
 class Malformed(Unreadable):
-    """Text that is not JSON at all, as opposed to JSON of the wrong shape."""
+    """Text that holds no whole JSON value, as an interrupted write leaves."""
 
 
 def too_deep(line: int | None = None) -> Unreadable:
@@ -42,12 +42,15 @@ def read_bytes(path: str, limit_mb: int) -> bytes:
     """A file's content, less any byte order mark."""
     limit = limit_mb << 20
     try:
-        with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs more than reading a small file)
-            if os.fstat(file.fileno()).st_size > limit:
-                raise Unreadable(f"larger than the size limit of {limit_mb} MB")
-            return file.readall().removeprefix(codecs.BOM_UTF8)
+        with open(path, "rb") as file:  # noqa: PTH123 (a Path costs more than reading a small file)
+            size = os.fstat(file.fileno()).st_size
+            # A pipe states no size.
+            data = file.read(size or limit + 1) if size <= limit else b""
     except OSError as error:
         raise Unreadable(f"cannot be read: {error.strerror}") from None
+    if max(size, len(data)) > limit:
+        raise Unreadable(f"larger than the size limit of {limit_mb} MB")
+    return data.removeprefix(codecs.BOM_UTF8)
 
 
 def decode(data: bytes, decoder: "msgspec.json.Decoder[T]") -> T:
@@ -58,21 +61,26 @@ def decode(data: bytes, decoder: "msgspec.json.Decoder[T]") -> T:
         raise too_deep() from None
     except (msgspec.DecodeError, UnicodeDecodeError):
         # msgspec is the quicker by far, but takes neither NaN nor lone surrogates, and gives no line number.
-        value: T = convert(parse(data), decoder.type)
-        return value
+        return convert(parse(data), cast("type[T]", decoder.type))
 
 
 def parse(data: bytes, make_object: Callable[[list[tuple[str, Any]]], Any] | None = None) -> Any:
     """One JSON value as `plain` data."""
     try:
-        return plain(json.loads(data, object_pairs_hook=make_object))
+        return plain(
+            json.loads(data.decode(errors="surrogatepass").removeprefix("\ufeff"), object_pairs_hook=make_object)
+        )
     except RecursionError:
         raise too_deep() from None
     except UnicodeDecodeError as error:
-        raise Malformed("not UTF-8 text", data.count(b"\n", 0, error.start) + 1) from None
+        line = data.count(b"\n", 0, error.start) + 1
+        if error.end >= len(data.rstrip()):
+            raise Malformed("not valid JSON (it ends inside a character)", line) from None
+        raise Unreadable("not UTF-8 text; save it as UTF-8", line) from None
     except json.JSONDecodeError as error:
         problem = error.msg.removesuffix(" at").removesuffix(" starting")
-        raise Malformed(f"not valid JSON ({problem} at column {error.colno})", error.lineno) from None
+        kind = Unreadable if problem == "Extra data" else Malformed
+        raise kind(f"not valid JSON ({problem} at column {error.colno})", error.lineno) from None
     except ValueError:
         raise Unreadable("holds a number with too many digits") from None
 

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 from msgspec.structs import replace
 
-from milepost.decoding import UNTYPED, Malformed, Unreadable, plain, read_bytes
+from milepost.decoding import UNTYPED, Unreadable, plain, read_bytes
 from milepost.errors import MilepostError, NotATranscript, TranscriptError
 from milepost.formats import dataclaw, openai_chat, openclaw_pi
 from milepost.formats.dataclaw import companions
@@ -23,7 +23,7 @@ Source = str | os.PathLike[str] | Sequence[Mapping[str, Any]]
 class Format(Protocol):
     """What a format's module offers."""
 
-    def recognises(self, record: dict[str, Any]) -> bool:
+    def recognises(self, record: object) -> bool:
         """Whether one of a file's first records shows that the file is in this format."""
 
     def read(self, log: Log) -> Iterator[Trajectory]:
@@ -36,14 +36,18 @@ FORMATS: dict[str, Format] = {
 }
 
 MAX_TRANSCRIPT_MB = 512
-"""Five times the longest transcripts seen. A file is read whole, and takes about three times its size in memory."""
+"""Far above any one run's transcript, and low enough for several workers to hold one each in memory."""
 
 _RECORDS_SNIFFED = 20
 """A harness may write a few records of its own before the first message."""
 
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _JSON_START = re.compile(rb'[\s\[]{0,200}\{\s{0,200}"')
-_SPEAKER = re.compile(rb'"(?:role|type|source)" ?: ?"(?:assistant|agent|agent_message|ai|gemini|model)"|"tool_calls"')
+_SIGN_OF_A_RUN = re.compile(
+    rb'"(?:(?:role|type|source)" ?: ?"(?:assistant|agent|agent_message|ai|gemini|model)"'
+    rb'|(?:messages|tool_calls|trajectory)" ?: ?\[|gen_ai\.|openinference\.)'
+)
+"""What the logs of agents have in common. Such a file is reported even if its format is unknown, not passed over."""
 
 
 def read(source: Source, format: str | None = None) -> Iterator[Trajectory]:
@@ -79,38 +83,35 @@ def read_one(source: Source, format: str | None = None) -> Trajectory:
 
 def _open_messages(messages: object, format: str | None) -> tuple[Log, str]:
     if not messages:
-        raise Unreadable("the list is empty")
+        raise Unreadable("no readable message: the list is empty")
     log = Items(plain(messages))
     return log, format or _recognise(log) or "openai_chat"
 
 
 def _open_file(path: str, format: str | None) -> tuple[Log, str]:
     data = read_bytes(path, MAX_TRANSCRIPT_MB)
+    if not data or data.isspace():
+        raise Unreadable("no readable message: the file is empty")
     try:
         log = split(data)
-    except Malformed:
+    except Unreadable:
         if path.lower().endswith(_JSON_SUFFIXES) or _JSON_START.match(data):
             raise
         raise NotATranscript(f"{path}: not a transcript: it is neither JSON nor JSON Lines") from None
     name = _recognise(log)
-    if format is not None and (name or _is_run(path, data)):
-        return log, format
-    if name is not None:
-        return log, name
     problem = f"no readable message in a known format ({', '.join(FORMATS)})"
-    raise Unreadable(problem) if _is_run(path, data) else NotATranscript(f"{path}: not a transcript: {problem}")
+    # With a format named too, a folder's other files are still passed over.
+    if name is None and not (companions(path) or data.strip() == b"[]" or _SIGN_OF_A_RUN.search(data)):
+        raise NotATranscript(f"{path}: not a transcript: {problem}")
+    name = format or name
+    if name is None:
+        raise Unreadable(problem)
+    return log, name
 
 
 def _recognise(log: Log) -> str | None:
     for _, record in islice(log.records(UNTYPED), _RECORDS_SNIFFED):
-        if isinstance(record, list) and record:
-            record = record[0]
         for name, format in FORMATS.items():
-            if isinstance(record, dict) and format.recognises(record):
+            if format.recognises(record):
                 return name
     return None
-
-
-def _is_run(path: str, data: bytes) -> bool:
-    """Whether a file in no known format seems to be a run all the same, and so must not be passed over."""
-    return bool(companions(path) or _SPEAKER.search(data))

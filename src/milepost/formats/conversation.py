@@ -18,6 +18,7 @@ class Conversation:
         self._by_id: dict[str, list[_Place]] = {}
         self._by_name: dict[str, list[_Place]] | None = None
         self._answered: set[_Place] = set()
+        self._last_answer: dict[str, _Place] = {}
         self._strays = 0
 
     def user(self, text: str) -> None:
@@ -25,7 +26,7 @@ class Conversation:
 
     def assistant(self, text: str, calls: Sequence[ToolCall] = (), error: str | None = None) -> None:
         """One model call. The calls' ids are as logged: they may be empty or repeat."""
-        unique = _with_unique_ids(calls)
+        unique = tuple(calls) if not calls or (len(calls) == 1 and calls[0].id) else _with_unique_ids(calls)
         # Stacked so that the latest step's calls are answered first, and those of one step in order.
         for i in range(len(calls) - 1, -1, -1):
             check_depth(calls[i].arguments)
@@ -39,8 +40,13 @@ class Conversation:
             self._strays += 1
             return
         waiting = self._by_id.get(call_id) if call_id else None
-        step, paired_id = self._answer(waiting or self._latest_calls(call_id, name))
-        self._turns[step][2].append(ToolResult(paired_id, text, is_error))
+        place = self._answer(self._latest_calls(call_id, name) if waiting is None else waiting)
+        if place is None:
+            # A tool may report twice on one call.
+            place = self._last_answer.get(call_id, (len(self._turns) - 1, ""))
+        elif call_id:
+            self._last_answer[call_id] = place
+        self._turns[place[0]][2].append(ToolResult(place[1], text, is_error))
 
     def trajectory(
         self,
@@ -71,14 +77,13 @@ class Conversation:
             warnings=tuple(warnings),
         )
 
-    def _answer(self, waiting: list[_Place] | None) -> _Place:
-        if not waiting:
-            return len(self._turns) - 1, ""
-        # The last one stays, so that a call's second result finds it too.
-        while len(waiting) > 1 and waiting[-1] in self._answered:
-            waiting.pop()
-        self._answered.add(waiting[-1])
-        return waiting[-1]
+    def _answer(self, waiting: list[_Place] | None) -> _Place | None:
+        while waiting:
+            place = waiting.pop()
+            if place not in self._answered:
+                self._answered.add(place)
+                return place
+        return None
 
     def _latest_calls(self, call_id: str, name: str) -> list[_Place] | None:
         """The calls that a result may answer when ids do not tell: the latest step's, of that tool if it names one."""

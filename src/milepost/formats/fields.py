@@ -9,10 +9,10 @@ from milepost.decoding import UNTYPED, Unreadable, check_depth, decode
 
 def arguments_of(logged: Any) -> Any:
     """A call's arguments, which many formats log as JSON in a string."""
-    if logged is None or logged == "":
-        return {}
     if not isinstance(logged, str):
-        return logged
+        return {} if logged is None else logged
+    if not logged:
+        return {}
     try:
         arguments = decode(logged.encode(), UNTYPED)
         check_depth(arguments)

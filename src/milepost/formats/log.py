@@ -1,7 +1,9 @@
 """A transcript as a series of JSON records, whether it came as JSON Lines, one JSON document or a Python list."""
 
+import io
+import re
 from collections.abc import Iterator
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, cast
 
 from msgspec.json import Decoder
 
@@ -9,9 +11,12 @@ from milepost.decoding import UNTYPED, Malformed, Unreadable, convert, decode
 
 T = TypeVar("T")
 
+_ONLY_SPACE = re.compile(rb"\s*+\Z")
+
 
 class Log(Protocol):
     warnings: list[str]
+    """Complete once the records have been read to the end."""
 
     def records(self, decoder: "Decoder[T]") -> Iterator[tuple[int | None, T | Unreadable]]:
         """Each record with its line. A bad one comes as its fault, so that a format can spare the file's other runs."""
@@ -20,18 +25,20 @@ class Log(Protocol):
 class Lines:
     """JSON Lines: a record on each line."""
 
-    def __init__(self, lines: list[bytes]) -> None:
-        self._lines = lines
+    def __init__(self, data: bytes) -> None:
+        self._data = data
         self.warnings: list[str] = []
 
     def records(self, decoder: "Decoder[T]") -> Iterator[tuple[int | None, T | Unreadable]]:
-        for number, line in enumerate(self._lines, 1):
-            if not line or line.isspace():
+        # Unlike text, bytes are not split at U+2028, which JSON allows inside a string.
+        lines = io.BytesIO(self._data)
+        for number, line in enumerate(lines, 1):
+            if line.isspace():
                 continue
             try:
                 yield number, decode(line, decoder)
             except Unreadable as fault:
-                if number == len(self._lines) and isinstance(fault, Malformed):
+                if isinstance(fault, Malformed) and _ONLY_SPACE.match(self._data, lines.tell()):
                     self.warnings = [f"line {number} is cut off, and was left out"]
                 else:
                     fault.line = number
@@ -48,25 +55,29 @@ class Items:
     def records(self, decoder: "Decoder[T]") -> Iterator[tuple[int | None, T | Unreadable]]:
         for number, item in enumerate(self._items, 1):
             try:
-                yield None, convert(item, decoder.type)
+                yield None, convert(item, cast("type[T]", decoder.type))
             except Unreadable as fault:
                 yield None, Unreadable(f"item {number}: {fault}")
 
 
 def split(data: bytes) -> Log:
-    """The records of a file."""
-    # Unlike text, bytes are not split at U+2028, which JSON allows inside a string.
-    lines = data.splitlines()
-    while lines and not lines[-1].strip():
-        lines.pop()
-    if not lines:
-        raise Unreadable("the file is empty")
-    number, line = next((number, line) for number, line in enumerate(lines, 1) if line.strip())
+    """The records of a file that is not empty."""
+    if b"\n" not in data:
+        data = data.replace(b"\r", b"\n")
+    lines = (line for line in io.BytesIO(data) if not line.isspace())
+    first, second = next(lines), next(lines, None)
+    if second is not None and _is_record(first):
+        return Lines(data)
     try:
-        first = decode(line, UNTYPED)
-    except Malformed:
         return Items(decode(data, UNTYPED))
-    except Unreadable as fault:
-        fault.line = number
-        raise
-    return Items(first) if number == len(lines) else Lines(lines)
+    except Unreadable:
+        if second is None or first.lstrip().startswith(b"[") or not _is_record(second):
+            raise
+        return Lines(data)  # It is the first line that is damaged.
+
+
+def _is_record(line: bytes) -> bool:
+    try:
+        return isinstance(decode(line, UNTYPED), dict | list)
+    except Unreadable:
+        return False

@@ -1,7 +1,6 @@
 """Chat Completions messages: a bare list of them, or objects that each hold one run's list."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import Any
 
 from msgspec import Struct
@@ -13,6 +12,7 @@ from milepost.formats.log import Log
 from milepost.trajectory import ToolCall, Trajectory
 
 _ROLES = ("system", "developer", "user", "assistant", "tool", "function")
+_BODIES = frozenset({"content", "tool_calls", "function_call"})
 _TEXT_PARTS = ("text", "input_text", "output_text", "refusal")
 _SILENT_PARTS = (
     *("thinking", "redacted_thinking", "reasoning"),
@@ -64,31 +64,32 @@ class _Response(Struct):
 class _Run(Struct):
     messages: list[Any] | None = None
     traj: list[Any] | None = None
+    """tau-bench's name for the messages."""
     response: _Response | str | None = None
     id: str | int | None = None
     task_id: str | int | None = None
-    model: str | None = None
+    model: Any = None
     reward: Any = None
     error: Any = None
 
 
-def recognises(record: dict[str, Any]) -> bool:
-    messages = record.get("messages") or record.get("traj")
-    first = messages[0] if isinstance(messages, list) else record
-    return isinstance(first, dict) and first.get("role") in _ROLES and not _BODIES.isdisjoint(first)
+def recognises(record: object) -> bool:
+    messages = record.get("messages") or record.get("traj") if isinstance(record, dict) else record
+    return _is_message(messages[0] if messages and isinstance(messages, list) else record)
 
 
-_BODIES = frozenset({"content", "tool_calls", "function_call"})
+def _is_message(record: object) -> bool:
+    return isinstance(record, dict) and record.get("role") in _ROLES and not _BODIES.isdisjoint(record)
 
 
 def read(log: Log) -> Iterator[Trajectory]:
+    sample = next((record for _, record in log.records(UNTYPED) if recognises(record)), None)
     records = log.records(UNTYPED)
-    first = next(records)
-    if isinstance(first[1], dict) and "role" in first[1]:
-        yield _conversation(chain([first], records)).trajectory(warnings=log.warnings)
+    if sample is None or _is_message(sample):
+        yield _conversation(records).trajectory(warnings=log.warnings)
         return
     # Each run is held back until the next is seen: only then is it known whether it is alone, or the last.
-    held = first
+    held = next(records)
     number = 1
     for following in records:
         yield _run_or_fault(*held, number, [])
@@ -109,16 +110,20 @@ def _run(record: Any, default_id: str, warnings: list[str]) -> Trajectory:
         raise record
     run = _Run(record) if isinstance(record, list) else convert(record, _Run)
     messages = run.messages or run.traj or []
-    model, error = run.model, run.error
+    model = run.model if isinstance(run.model, str) else None
+    error: Any = run.error if isinstance(run.error, str | dict) else None
+    reply: dict[str, Any] | None = None
     if isinstance(run.response, _Response):
         model, error = model or run.response.model, error or run.response.error
-        if not run.response.choices and not error:
-            raise Unreadable("`response` has no `choices`: it is not a Chat Completions response")
-        for choice in run.response.choices[:1]:
-            messages = [*messages, {"role": "assistant", **choice.message}]
-            error = error or choice.finish_reason == "error"
-    elif run.response and not (messages and isinstance(messages[-1], dict) and messages[-1].get("role") == "assistant"):
-        messages = [*messages, {"role": "assistant", "content": run.response}]
+        if run.response.choices:
+            reply = run.response.choices[0].message
+            error = error or run.response.choices[0].finish_reason == "error"
+        elif not error:
+            raise _foreign("a `response` without `choices`")
+    elif run.response:
+        reply = {"content": run.response}
+    if reply is not None and not _ends_with(messages, reply):
+        messages = [*messages, {"role": "assistant", **reply}]
     outcome, doubts = (None, []) if run.reward is None else outcome_of(run.reward, "`reward`")
     return _conversation((None, message) for message in messages).trajectory(
         id=default_id if run.id is None else str(run.id),
@@ -128,6 +133,12 @@ def _run(record: Any, default_id: str, warnings: list[str]) -> Trajectory:
         error=_ending(error) if error else None,
         warnings=warnings + doubts,
     )
+
+
+def _ends_with(messages: list[Any], reply: dict[str, Any]) -> bool:
+    """Whether the reply is in the list already, as it is where the log was written after the list had grown."""
+    last = messages[-1] if messages and isinstance(messages[-1], dict) else {}
+    return last.get("role") == "assistant" and last.get("content") == reply.get("content")
 
 
 def _ending(error: Any) -> str:
@@ -150,6 +161,8 @@ def _conversation(records: Iterable[tuple[int | None, Any]]) -> Conversation:
 def _add(message: _Message, conversation: Conversation) -> None:
     if message.role not in _ROLES:
         raise _foreign(f"the role {message.role!r}")
+    if message.role in ("system", "developer"):
+        return
     if message.parts and not message.content:
         raise _foreign("`parts`")
     if message.role == "assistant":
@@ -157,7 +170,7 @@ def _add(message: _Message, conversation: Conversation) -> None:
         conversation.assistant(_text(message.content) or message.refusal or "", [_call(call) for call in calls])
     elif message.role == "user":
         conversation.user(_text(message.content))
-    elif message.role in ("tool", "function") and message.requestor != "user":
+    elif message.requestor != "user":
         call_id = message.id if message.tool_call_id is None and message.requestor else message.tool_call_id
         conversation.result(_output(message.content), _id(call_id), message.name or "", bool(message.error))
 
@@ -185,7 +198,7 @@ def _text(content: Any) -> str:
         if isinstance(part, str):
             texts.append(part)
         elif kind in _TEXT_PARTS:
-            texts.append(str(part.get("text") or part.get("refusal") or ""))
+            texts.append(convert(part.get("text") or part.get("refusal") or "", str))
         elif kind not in _SILENT_PARTS:
             raise _foreign(f"a {kind!r} block" if isinstance(kind, str) else "content without a `type`")
     return "\n".join(texts)
@@ -193,22 +206,19 @@ def _text(content: Any) -> str:
 
 def _output(content: Any) -> str:
     """A tool's output: text, text parts, or whatever data the tool returned."""
-    if isinstance(content, list) and content and all(map(_is_part, content)):
-        return _text(content)
-    return content or "" if content is None or isinstance(content, str) else json_text(content)
+    if content is None or isinstance(content, str):
+        return content or ""
+    in_parts = isinstance(content, list) and content and all(map(_is_part, content))
+    return _text(content) if in_parts else json_text(content)
 
 
 def _is_part(item: Any) -> bool:
-    if not isinstance(item, dict):
-        return False
-    kind = item.get("type")
-    # A listing's {"type": "file", "size": 3} is data; a part keeps its payload under its type's name.
-    return (
-        "text" in item
-        if kind in _TEXT_PARTS
-        else kind in _SILENT_PARTS and (kind in item or "source" in item or "data" in item)
-    )
+    kind = item.get("type") if isinstance(item, dict) else None
+    if kind in _TEXT_PARTS:
+        return "text" in item
+    # A listing's {"type": "file", "size": 3} is data: a part has a payload.
+    return kind in _SILENT_PARTS and not item.keys().isdisjoint((kind, "source", "data"))
 
 
 def _foreign(what: str) -> Unreadable:
-    return Unreadable(f"{what} is not part of OpenAI's chat format, and other providers' messages are not read")
+    return Unreadable(f"{what} is not part of OpenAI's chat format; convert the messages to that format")

@@ -34,8 +34,8 @@ class _Block(Struct, gc=False):
 
 
 class _Message(Struct, rename="camel", gc=False):
-    role: str
-    content: str | list[_Block | str] | None = None
+    role: str = ""
+    content: str | _Block | list[_Block | str] | None = None
     model: str | None = None
     stop_reason: str | None = None
     error_message: str | None = None
@@ -61,7 +61,9 @@ _Node = tuple[int | None, _Entry, int]
 _ROOT = -1
 
 
-def recognises(record: dict[str, Any]) -> bool:
+def recognises(record: object) -> bool:
+    if not isinstance(record, dict):
+        return False
     kind = record.get("type")
     if kind == "session":
         return "id" in record or "version" in record or "cwd" in record
@@ -78,8 +80,8 @@ def read(log: Log) -> Iterator[Trajectory]:
             continue
         message = entry.message
         try:
-            if not isinstance(message, _Message):
-                raise Unreadable("a message entry without a message")
+            if not isinstance(message, _Message) or not message.role:
+                raise Unreadable("a message entry without `message.role`")
             _add(message, conversation)
         except Unreadable as fault:
             fault.line = line
@@ -96,17 +98,7 @@ def read(log: Log) -> Iterator[Trajectory]:
 
 
 def _add(message: _Message, conversation: Conversation) -> None:
-    texts, calls = [], []
-    for block in [message.content] if isinstance(message.content, str) else message.content or ():
-        if isinstance(block, str):
-            texts.append(block)
-        elif block.type == "text":
-            texts.append(block.text or "")
-        elif block.type == "toolCall":
-            calls.append(ToolCall(str(block.id or ""), block.name or "", arguments_of(block.arguments)))
-        elif block.type in _OTHER_FORMATS:
-            raise Unreadable(f"a {block.type!r} block is not part of OpenClaw's format")
-    text = "\n".join(texts)
+    text, calls = (message.content, []) if isinstance(message.content, str) else _blocks(message.content or [])
     if message.role == "assistant":
         conversation.assistant(text, calls, _failure(message))
     elif message.role == "toolResult":
@@ -115,6 +107,20 @@ def _add(message: _Message, conversation: Conversation) -> None:
         conversation.user(text)
     elif message.role in _OTHER_FORMATS:
         raise Unreadable(f"the role {message.role!r} is not part of OpenClaw's format")
+
+
+def _blocks(content: _Block | list[_Block | str]) -> tuple[str, list[ToolCall]]:
+    texts, calls = [], []
+    for block in content if isinstance(content, list) else [content]:
+        if isinstance(block, str):
+            texts.append(block)
+        elif block.type == "text":
+            texts.append(block.text or "")
+        elif block.type == "toolCall":
+            calls.append(ToolCall(str(block.id or ""), block.name or "", arguments_of(block.arguments)))
+        elif block.type in _OTHER_FORMATS:
+            raise Unreadable(f"a {block.type!r} block is not part of OpenClaw's format")
+    return "\n".join(texts), calls
 
 
 def _failure(message: _Message) -> str | None:
@@ -142,7 +148,7 @@ def _active_branch(log: Log) -> tuple[str, list[_Node]]:
             position = leaf
         else:
             # Without a known parent, as in version 1, an entry follows the one before.
-            parent = positions.get(entry.parent_id, leaf)
+            parent = leaf if entry.parent_id is None and _continues(entry) else positions.get(entry.parent_id, leaf)
             position = len(nodes)
             if entry.type in _BRANCH_TYPES and entry.append_mode != "side":
                 parent, leaf = leaf if parent == cursor else parent, position
@@ -155,3 +161,8 @@ def _active_branch(log: Log) -> tuple[str, list[_Node]]:
         branch.append(nodes[leaf])
         leaf = nodes[leaf][2]
     return session, branch[::-1]
+
+
+def _continues(entry: _Entry) -> bool:
+    """Whether an entry makes sense only after others, so that a null parent cannot mean a fresh start."""
+    return entry.type == "compaction" or (isinstance(entry.message, _Message) and entry.message.role != "user")

@@ -10,7 +10,7 @@ from milepost.errors import TaskError
 from milepost.task import Task
 from milepost.tasks import dataclaw
 from milepost.tasks.files import SUFFIXES, load_task
-from milepost.tasks.matching import TaskSet
+from milepost.tasks.matching import TaskSet, category_of
 
 
 def load_tasks(path: str | os.PathLike[str]) -> TaskSet:
@@ -36,14 +36,14 @@ def _task_files(folder: Path) -> list[Path]:
 
 
 def _with_unique_ids(tasks: dict[Path, Task]) -> dict[Path, Task]:
-    """Where an id repeats, its tasks become `category/id`. A task that states no category has its folder's name."""
+    """Where an id repeats, its tasks become `category/id`."""
     uses = Counter(task.id for task in tasks.values())
     owners: dict[str, Path] = {}
     unique = {}
     for file, task in tasks.items():
         task_id = task.id
         if uses[task_id] > 1 and "/" not in task_id:
-            task_id = f"{task.metadata.get('category') or file.absolute().parent.name}/{task_id}"
+            task_id = f"{category_of(task, file)}/{task_id}"
         if owners.setdefault(task_id, file) != file:
             raise TaskError(f"{file}: its `id` {task.id!r} is also that of {owners[task_id]}")
         unique[file] = replace(task, id=task_id)

@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 from milepost.errors import MilepostError, TaskError
@@ -25,11 +27,11 @@ class TaskSet:
         self._by_id: dict[str, set[str]] = {}
         self._by_stem: dict[str, set[str]] = {}
         for file, task in tasks.items():
-            for name in (task.id, task.id.rpartition("/")[2]):
+            short_id = task.id.rpartition("/")[2]
+            for name in (task.id, short_id, f"{category_of(task, file)}/{short_id}"):
                 self._by_id.setdefault(name.casefold(), set()).add(task.id)
             self._by_stem.setdefault(file.stem.casefold(), set()).add(task.id)
-            if category := task.metadata.get("category"):
-                self._by_id.setdefault(f"{category}/{task.id}".casefold(), set()).add(task.id)
+        self._categories = {task_id.rpartition("/")[0].casefold() for task_id in self._tasks if "/" in task_id}
 
     def __iter__(self) -> Iterator[Task]:
         return iter(self._tasks.values())
@@ -45,7 +47,7 @@ class TaskSet:
 
         Each of these also settles a tie that the ones before left. No match, or two, raises `MilepostError`.
         """
-        names = _names(path)
+        names = self._names(path)
         found: set[str] = set()
         for clue in self._clues(names, trajectory):
             found = (found & clue or found) if found else clue
@@ -54,17 +56,24 @@ class TaskSet:
         if found:
             rivals = ", ".join(sorted(found)[:_RIVALS_SHOWN]) + (", ..." if len(found) > _RIVALS_SHOWN else "")
             raise MilepostError(f"the run matches {len(found)} tasks: {rivals}")
-        other = trajectory.task_id or next(filter(None, map(dataclaw.named_task, names)), None) or self._beside(names)
+        other = trajectory.task_id or next(filter(None, map(dataclaw.named_task, names)), None)
+        other = other or self._beside(names, path)
         if other:
             raise MilepostError(f"the run is of task {other!r}, which is not among the tasks given")
         if self._lone:
             return next(iter(self))
         raise MilepostError("no task matches the run: no task's id is in its log or path, nor a question in its prompt")
 
+    def _names(self, path: str | os.PathLike[str]) -> list[str]:
+        """The folders of a path, and the file's name less its suffixes. After a category, a name is `category/name`."""
+        *folders, file = os.path.abspath(path).split(os.sep)  # noqa: PTH100, PTH206 (resolve() would follow links)
+        stems = dict.fromkeys((file.rpartition(".")[0] or file, file.partition(".")[0]))
+        pairs = [*pairwise(folders), *((folders[-1], stem) for stem in stems)]
+        return [f"{outer}/{name}" if outer.casefold() in self._categories else name for outer, name in pairs]
+
     def _clues(self, names: list[str], trajectory: Trajectory) -> Iterator[set[str]]:
         yield self._named(self._by_id, [trajectory.task_id] if trajectory.task_id else [])
         yield self._named(self._by_id, names) or self._named(self._by_stem, names)
-        yield self._named(self._by_id, [f"{outer}/{inner}" for outer, inner in zip(names, names[1:], strict=False)])
         yield self._questions.asked_in(trajectory.prompts)
 
     @cached_property
@@ -76,19 +85,18 @@ class TaskSet:
         keys = {key.casefold() for name in names for key in (name, dataclaw.named_task(name)) if key}
         return {task_id for key in keys for task_id in index.get(key, ())}
 
-    def _beside(self, names: list[str]) -> str | None:
+    def _beside(self, names: list[str], path: str | os.PathLike[str]) -> str | None:
         """The task beside the lone file that the path names: the rest of a benchmark is not graded against one task."""
         if self._lone is None:
             return None
         for name in names:
-            try:
-                return load_task(self._lone.parent / f"{name}{self._lone.suffix}").id
-            except TaskError:
-                continue
+            file = self._lone.parent / f"{name}{self._lone.suffix}"
+            with suppress(TaskError, OSError):
+                if not (Path(path).exists() and file.samefile(path)):
+                    return load_task(file).id
         return None
 
 
-def _names(path: str | os.PathLike[str]) -> list[str]:
-    """The folders of a path from the top, then the file's name without its suffixes."""
-    *folders, file = os.path.abspath(path).split(os.sep)  # noqa: PTH100, PTH206 (resolve() would follow links)
-    return [*folders[1:], *dict.fromkeys((file.rpartition(".")[0] or file, file.partition(".")[0]))]
+def category_of(task: Task, file: Path) -> str:
+    """The category that a task states, else the name of its folder."""
+    return str(task.metadata.get("category") or file.absolute().parent.name)

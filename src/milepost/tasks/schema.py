@@ -48,6 +48,8 @@ def build_task(data: Any, default_id: str) -> Task:
     if not data.keys() <= _TASK_FIELDS:
         data = _in_lower_case(data)
         _check_extra_fields(data)
+    if isinstance(data.get("milestone"), list) or isinstance(data.get("milestones"), dict):
+        raise Unreadable("`milestone` maps each key to its value; `milestones` is a list of {key, value} entries")
     fields = convert(data, _Fields)
     milestones = _milestones(fields)
     if fields.answer is not None:

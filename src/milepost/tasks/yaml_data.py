@@ -73,6 +73,8 @@ class _Builder:
 def _key(event: Any) -> str:
     if not isinstance(event, yaml.ScalarEvent):
         raise Unreadable("a key must be text", _line(event.start_mark))
+    if event.value == "<<" and not event.style:
+        raise Unreadable("merge keys (<<) are not supported", _line(event.start_mark))
     return event.value
 
 

@@ -1,0 +1,159 @@
+import json
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from milepost.errors import MilepostError, NotATranscript, TranscriptError
+from milepost.formats import FORMATS, MAX_TRANSCRIPT_MB, companions, read, read_one
+
+
+def lines(*texts):
+    roles = ["user", *["assistant"] * len(texts)]
+    entries = [
+        {"type": "message", "message": {"role": role, "content": text, "usage": {"cost": 0.5}}}
+        for role, text in zip(roles, ["How many?", *texts], strict=True)
+    ]
+    return [json.dumps(entry, ensure_ascii=False).encode() + b"\n" for entry in entries]
+
+
+LINES = lines("one\u2028two\u0085", "共有四十二家")
+CLEAN = b"".join(LINES)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"\xef\xbb\xbf" + CLEAN,
+        CLEAN.replace(b"\n", b"\r\n"),
+        CLEAN.replace(b"\n", b"\r"),
+        b"\n" + CLEAN.replace(b"\n", b"\n \t\n"),
+        CLEAN.rstrip(),
+        CLEAN.replace(b"0.5", b"NaN"),
+        CLEAN.replace(b"0.5", rb'"\ud83d"'),
+    ],
+    ids=["bom", "crlf", "cr", "blank lines", "no last newline", "nan", "surrogate"],
+)
+def test_how_a_file_was_saved_changes_nothing(save, data):
+    run = read_one(save(data))
+    assert [step.text for step in run.steps] == ["one\u2028two\u0085", "共有四十二家"]
+    assert run == read_one(save(CLEAN))
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=40)
+@given(st.lists(st.text().filter(lambda text: "<think>" not in text), max_size=3))
+def test_any_text_comes_through_unchanged(save, texts):
+    assert [step.text for step in read_one(save(b"".join(lines(*texts)))).steps] == texts
+
+
+@pytest.mark.parametrize("end", [b"", b"\n"])
+def test_a_last_line_torn_at_any_byte_is_a_warning(save, end):
+    for lost in range(2, len(LINES[-1])):
+        run = read_one(save(CLEAN[:-lost] + end))
+        assert (len(run.steps), run.warnings) == (1, ("line 3 is cut off, and was left out",))
+
+
+DEEP_CALL = [{"type": "toolCall", "arguments": json.loads("[" * 150 + "]" * 150)}]
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"", "empty"),
+        (b"\xef\xbb\xbf\r\n", "empty"),
+        (b"[]", "no readable message"),
+        (b'{"messages": []}', "no readable message"),
+        (b'{"type": "session", "id": "s"}\n', "no readable message"),
+        (b'{"type": "assistant", "uuid": "1"}', "known format .openclaw_pi, openai_chat"),
+        (b"Segmentation fault\n", "line 1: not valid JSON"),
+        (b'[\n{"role": "user", "content": "Hi"},\n{"role": ', "line 3: not valid JSON"),
+        (LINES[0][:18] + b"\n" + CLEAN, "line 1: not valid JSON"),
+        (LINES[0] + b"\n" + LINES[1][:30] + b"\n" + LINES[2], "line 3: not valid JSON"),
+        (CLEAN.replace("四".encode(), b"\xe9"), "line 3: not UTF-8"),
+        (CLEAN.rstrip() + b",", "line 3: not valid JSON"),
+        (CLEAN.decode().encode("utf-16"), "line 1: not UTF-8"),
+        (CLEAN + b'{"details": ' + b"[" * 200_000, "line 4: nested deeper"),
+        (b"".join(lines(DEEP_CALL)), "line 2: nested deeper"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_unreadable_run_names_file_and_cause(save, data, message):
+    with pytest.raises(TranscriptError, match=rf"run\.jsonl.*{message}") as caught:
+        read_one(save(data, "run.jsonl"))
+    assert not isinstance(caught.value, NotATranscript)
+
+
+def test_a_file_past_the_size_limit_or_missing(tmp_path):
+    file = tmp_path / "run.jsonl"
+    with pytest.raises(TranscriptError, match=r"run\.jsonl: cannot be read"):
+        read_one(file)
+    with file.open("wb") as sparse:
+        sparse.truncate(MAX_TRANSCRIPT_MB * 2**20 + 1)
+    with pytest.raises(TranscriptError, match=r"run\.jsonl: larger than the size limit"):
+        read_one(file)
+
+
+@pytest.mark.parametrize("format", [None, *FORMATS])
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("agent.log", b"[gateway] started\n[gateway] stopped\n"),
+        ("plot.png", b"\x89PNG\r\n\x1a\n\x00\xff\x00"),
+        ("usage.json", b'{"input_tokens": 5}'),
+        ("staff.json", b'[{"name": "A", "role": "user"}]'),
+        ("labels.jsonl", b'{"run": "a"}\n{"run": "b"}\n'),
+    ],
+)
+def test_other_files_are_not_transcripts(save, name, data, format):
+    with pytest.raises(NotATranscript, match=name):
+        read_one(save(data, name), format)
+
+
+def test_a_named_format_is_the_only_one_tried(save):
+    assert read_one(save(CLEAN), "openclaw_pi").steps
+    with pytest.raises(TranscriptError, match=r"line 1: .*role"):
+        read_one(save(CLEAN), "openai_chat")
+    with pytest.raises(MilepostError, match="the formats are openclaw_pi"):
+        read_one(save(CLEAN), "claw")
+
+
+@pytest.mark.parametrize("score", [0, 0.333, 1])
+def test_a_run_folders_score_is_the_outcome(save, score):
+    file = save([{"task_id": "t", "score": score, "max_score": 1.0}], "score.json")
+    run = read_one(save(CLEAN))
+    assert (run.outcome, run.task_id, run.warnings) == (score, "t", ())
+    assert companions(save(CLEAN)) == [file]
+    judge = save(CLEAN, "judge_chat.jsonl")
+    assert (read_one(judge).outcome, companions(judge)) == (None, [])
+
+
+@pytest.mark.parametrize(
+    "data", [b"", b'{"score": 0.', b"[]", b"{}", b'{"score": 2}', b'{"score": NaN}', b'{"score": 1, "max_score": 5}']
+)
+def test_a_bad_score_is_a_warning_and_never_a_zero(save, data):
+    save(data, "score.json")
+    run = read_one(save(CLEAN))
+    assert run.outcome is None
+    assert "score.json" in run.warnings[0]
+
+
+def test_public_transcripts_give_their_counts_or_are_refused(shared):
+    folder = shared / "data" / "transcripts"
+    for name, expected in json.loads((folder / "expected.json").read_bytes()).items():
+        if name.endswith("v1_bare_list.traj.json"):
+            continue  # Plain chat, as far as its shape tells.
+        if expected["format"] not in FORMATS:
+            with pytest.raises(TranscriptError):
+                list(read(folder / name))
+            continue
+        runs = list(read(folder / name))
+        steps = [step for run in runs for step in run.steps]
+        counts = {
+            "format": runs[0].format,
+            "trajectories": len(runs),
+            "steps": len(steps),
+            "tool_calls": sum(len(step.tool_calls) for step in steps),
+            "tool_results": sum(bool(result.call_id) for step in steps for result in step.tool_results),
+            "error_or_aborted_steps": sum(step.error is not None for step in steps),
+        }
+        assert counts == {key: expected.get(key, 0) for key in counts}, name
