@@ -1,0 +1,196 @@
+"""The results in an --out folder: one SQLite file, which several calls may write at once."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+from msgspec import Struct
+
+from milepost.errors import MilepostError
+from milepost.result import Result
+from milepost.task import Task
+
+FILE_NAME = "results.sqlite"
+FORMAT = 1
+"""Raise it when an older Milepost would misread the file. A new JSON field with a default does not need that."""
+_APPLICATION_ID = int.from_bytes(b"MPst")
+_PATIENCE = 60.0
+"""Seconds to wait for another call's write, which takes milliseconds unless the machine is overloaded."""
+
+# Results, tasks and settings are JSON, so that they can gain fields while the tables stay as they are.
+_TABLES = (
+    "CREATE TABLE tasks (id BLOB PRIMARY KEY, task TEXT NOT NULL)",
+    "CREATE TABLE graders (id BLOB PRIMARY KEY, version TEXT NOT NULL, settings TEXT NOT NULL)",
+    """CREATE TABLE runs (
+        path BLOB NOT NULL,         -- the transcript, from the folder that holds --out if it lies within
+        position INTEGER NOT NULL,  -- which of the file's trajectories, from 0
+        last INTEGER NOT NULL,      -- whether it is the file's last
+        file_stamp BLOB,            -- digest of all that the file's results depend on; NULL: try again
+        run_stamp BLOB,             -- the same for this run alone
+        task BLOB REFERENCES tasks,
+        grader BLOB NOT NULL REFERENCES graders,
+        result TEXT NOT NULL,       -- as `grade --json` prints it
+        PRIMARY KEY (path, position)
+    )""",
+)
+
+
+class Row(Struct, frozen=True, kw_only=True):
+    """One run's result as it is stored. The fields are columns of `runs`."""
+
+    position: int
+    last: bool
+    file_stamp: bytes | None = None
+    run_stamp: bytes | None = None
+    task: bytes | None = None
+    result: str
+
+
+class StoredRun(Struct, frozen=True):
+    """A result with what is needed to explain it: its task, and where its trajectory is."""
+
+    result: Result
+    task: Task | None
+    path: str
+    position: int
+
+
+class Store:
+    """Opens or makes the store in `folder`. Each write is one transaction, and each path a real path."""
+
+    def __init__(self, folder: Path) -> None:
+        self._file = folder / FILE_NAME
+        with self._explained():
+            folder.mkdir(parents=True, exist_ok=True)
+            self._base = f"{folder.resolve().parent}".removesuffix(os.sep) + os.sep
+            self._db = sqlite3.connect(self._file, timeout=_PATIENCE, isolation_level=None)
+            try:
+                self._prepare()
+            except BaseException:
+                self._db.close()
+                raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._db.close()
+
+    def unchanged(self, path: str, file_stamp: bytes, most: int) -> list[str] | None:
+        """A file's results, if all are stored under this stamp and there are at most `most`."""
+        query = "SELECT position, last, result FROM runs WHERE path = ? AND file_stamp = ? ORDER BY position LIMIT ?"
+        rows = self._select(query, self._key(path), file_stamp, most)
+        return [row[2] for row in rows] if rows and rows[-1][:2] == (len(rows) - 1, True) else None
+
+    def recall(self, path: str, position: int, run_stamp: bytes) -> str | None:
+        """A run's result, if it is stored under this stamp."""
+        query = "SELECT result FROM runs WHERE path = ? AND position = ? AND run_stamp = ?"
+        rows = self._select(query, self._key(path), position, run_stamp)
+        return rows[0][0] if rows else None
+
+    def register(self, grader: bytes, version: str, settings: str, tasks: Iterable[tuple[bytes, str]]) -> None:
+        """Record what the coming results will refer to."""
+        with self._transaction():
+            self._db.execute("INSERT OR IGNORE INTO graders VALUES (?, ?, ?)", (grader, version, settings))
+            self._db.executemany("INSERT OR IGNORE INTO tasks VALUES (?, ?)", tasks)
+
+    def save(self, grader: bytes, rows: Iterable[tuple[str, Row | None]]) -> None:
+        """Store rows, each in place of what its file had. None is for a file that holds no run."""
+        with self._transaction():
+            for path, row in rows:
+                if row is None:
+                    self._db.execute("DELETE FROM runs WHERE path = ?", (self._key(path),))
+                    continue
+                key = self._key(path), row.position
+                values = *key, row.last, row.file_stamp, row.run_stamp, row.task, grader, row.result
+                self._db.execute("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values)
+                if row.last:
+                    self._db.execute("DELETE FROM runs WHERE path = ? AND position > ?", key)
+
+    def forget(self, is_gone: Callable[[str], bool]) -> int:
+        """Drop the results of each transcript whose path `is_gone`, and say how many runs that was."""
+        with self._explained():
+            gone = [row for row in self._db.execute("SELECT DISTINCT path FROM runs") if is_gone(self._place(row[0]))]
+        if not gone:
+            return 0
+        with self._transaction():
+            return self._db.executemany("DELETE FROM runs WHERE path = ?", gone).rowcount
+
+    def runs(self) -> Iterator[StoredRun]:
+        """Every stored run, in order of path."""
+
+        @cache
+        def task(key: bytes) -> Task:
+            return msgspec.json.decode(self._select("SELECT task FROM tasks WHERE id = ?", key)[0][0], type=Task)
+
+        with self._explained():
+            query = "SELECT result, task, path, position FROM runs ORDER BY path, position"
+            for result, key, path, position in self._db.execute(query):
+                yield StoredRun(
+                    msgspec.json.decode(result, type=Result), key and task(key), self._place(path), position
+                )
+
+    def _key(self, path: str) -> bytes:
+        """Relative where it can be, so that a project moved or copied with its results does not count runs twice."""
+        return os.fsencode(path.removeprefix(self._base).replace(os.sep, "/"))
+
+    def _place(self, key: bytes) -> str:
+        return str(Path(self._base, os.fsdecode(key)))
+
+    def _prepare(self) -> None:
+        if self._is_new():
+            with self._transaction():
+                if self._is_new():  # Another call may have been quicker.
+                    for table in _TABLES:
+                        self._db.execute(table)
+                    self._db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+                    self._db.execute(f"PRAGMA user_version = {FORMAT}")
+        # With a write-ahead log, a commit survives a killed process without waiting for the disk.
+        self._db.execute("PRAGMA synchronous = NORMAL")
+        deadline = time.monotonic() + _PATIENCE
+        while True:
+            try:
+                self._db.execute("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.OperationalError as error:
+                # SQLite does not wait for this lock, however long its timeout.
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+
+    def _is_new(self) -> bool:
+        """Whether the file is blank. One that is neither blank nor ours to read is refused before any write."""
+        [(application, version, tables)] = self._select(
+            "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+        )
+        if tables and application != _APPLICATION_ID:
+            raise MilepostError(f"{self._file} is not a Milepost store. Choose another --out folder.")
+        if version > FORMAT:
+            raise MilepostError(
+                f"{self._file} was written by a newer Milepost (format {version}; this one reads format {FORMAT}). "
+                "Upgrade Milepost, or choose another --out folder."
+            )
+        return not tables
+
+    def _select(self, query: str, *values: object) -> list[Any]:
+        with self._explained():
+            return self._db.execute(query, values).fetchall()
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        with self._explained(), self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            yield
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            raise MilepostError(f"cannot keep results in {self._file}: {error}") from error

@@ -1,0 +1,63 @@
+"""The `milepost` command. Each command imports what it needs when it runs, so that `--help` starts at once."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from milepost.cli.demo import demo
+from milepost.cli.grade import grade
+from milepost.cli.options import Exit
+from milepost.cli.show import show
+from milepost.errors import MilepostError
+
+app = App(
+    name="milepost",
+    help="Grade how an AI agent worked: which milestones a run reached, when, and where it broke.",
+    help_format="plaintext",
+    default_parameter=Parameter(negative=()),
+    result_action="return_value",
+    suppress_keyboard_interrupt=False,
+)
+for command in (demo, grade, show):
+    app.command(command)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and give its exit code."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        code = app(sys.argv[1:] if arguments is None else arguments, exit_on_error=False, print_error=False)
+        sys.stdout.flush()
+    except CycloptsError as error:
+        return _fail(f"{error} See `milepost {' '.join([*(error.command_chain or ()), '--help'])}`.")
+    except BrokenPipeError:
+        _drop_output()
+        return Exit.PIPE_CLOSED
+    except MilepostError as error:
+        return _fail(str(error))
+    except OSError as error:
+        _drop_output()
+        return _fail(str(error))
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return Exit.INTERRUPTED
+    return int(code or Exit.DONE)
+
+
+def _fail(message: str) -> int:
+    from milepost.report.text import safe
+
+    print(f"error: {safe(message)}", file=sys.stderr)
+    return Exit.WRONG_CALL
+
+
+def _drop_output() -> None:
+    """Python would try again at exit to write what could not be written, and print that failure."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,61 @@
+"""`milepost demo`."""
+
+import os
+import shlex
+import shutil
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from milepost.cli.options import DEFAULT_GRADING, Exit
+from milepost.errors import MilepostError
+
+EXAMPLE = Path(__file__).parents[1] / "demo"
+FEATURED_TASK = "growth"
+
+
+def demo(
+    *, out: Annotated[Path, Parameter(help="The folder for the example and its results.")] = Path("milepost-demo")
+) -> Exit:
+    """Grade the bundled example: two agents on four tasks."""
+    from milepost.batch.store import Store
+    from milepost.cli.batch import run_batch
+    from milepost.report.contrast import print_contrast
+    from milepost.report.models import print_models, print_unscored
+    from milepost.report.text import Screen, one_line
+
+    _unpack(out)
+    runs, tasks = out / "runs", out / "tasks"
+    tally, _ = run_batch([str(runs)], tasks, out, DEFAULT_GRADING)
+    with Store(out) as store:
+        featured = [run for run in store.runs() if run.result.task == FEATURED_TASK]
+
+    screen = Screen()
+    screen.print("Two scripted agents are right equally often, but one gets much further.\n", style="bold")
+    print_models(screen, tally)
+    print_unscored(screen, tally)
+    if featured and featured[0].task:
+        screen.print("\nBoth got this wrong. One was nearly there, the other lost from the start:", style="bold")
+        print_contrast(screen, featured[0].task, [run.result for run in featured])
+    screen.print("\nNext, follow a run step by step; then grade your own, laid out like these:", style="bold")
+    for command, target in (("show", runs / FEATURED_TASK / "agent-a.jsonl"), ("grade", runs)):
+        line = f"  milepost {command} {_quoted(target)} --tasks {_quoted(tasks)}"
+        screen.print("  " + one_line(line.strip(), 1000), style="cyan", soft_wrap=True)
+    return Exit.UNSCORED if tally.unscored else Exit.DONE
+
+
+def _unpack(out: Path) -> None:
+    """Copy the example to where the user can open it. A file that is there may have been edited, and stays."""
+    try:
+        for file in EXAMPLE.rglob("*.*"):
+            copy = out / file.relative_to(EXAMPLE)
+            if not copy.exists():
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, copy)
+    except OSError as error:
+        raise MilepostError(f"cannot write the example to {out}: {error.strerror}. Choose another --out.") from None
+
+
+def _quoted(path: Path) -> str:
+    return f'"{path}"' if os.name == "nt" else shlex.quote(str(path))

@@ -1,0 +1,37 @@
+"""`milepost grade`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter, validators
+
+from milepost.cli.options import DEFAULT_GRADING, Exit, Grading
+
+
+def grade(
+    runs: Annotated[list[str], Parameter(help="Transcripts: files, folders or globs.")],
+    /,
+    *,
+    tasks: Annotated[Path, Parameter(help="A task file, or a folder of them.")],
+    out: Annotated[Path, Parameter(help="The folder that keeps the results.")] = Path("milepost-results"),
+    json: Annotated[bool, Parameter(help="Print a line of JSON for each run.", show_default=False)] = False,
+    jobs: Annotated[
+        int | None,
+        Parameter(help="The most processes to use; by default one a core.", validator=validators.Number(gte=1)),
+    ] = None,
+    grading: Grading = DEFAULT_GRADING,
+) -> Exit:
+    """Grade runs, and print a table by model.
+
+    Results are stored as they finish, and a second call grades only what changed.
+    """
+    from milepost.cli.batch import print_notes, run_batch
+    from milepost.report.models import print_models, print_unscored
+    from milepost.report.text import Screen
+
+    tally, counts = run_batch(runs, tasks, out, grading, jobs, json)
+    print_notes(tally, counts, out)
+    screen = Screen(stderr=json)
+    print_models(screen, tally)
+    print_unscored(screen, tally)
+    return Exit.UNSCORED if tally.unscored else Exit.DONE

@@ -1,0 +1,47 @@
+"""What the commands have in common."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from milepost.errors import MilepostError
+from milepost.settings import AnswerSource, Settings
+
+_DEFAULTS = Settings()
+
+
+class Exit(IntEnum):
+    DONE = 0
+    WRONG_CALL = 2
+    UNSCORED = 3
+    # As a shell reports a program that SIGINT or SIGPIPE ended.
+    INTERRUPTED = 130
+    PIPE_CLOSED = 141
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Grading:
+    format: Annotated[str | None, Parameter(help="Read transcripts in this format, instead of recognising it.")] = None
+    answer: Annotated[
+        AnswerSource, Parameter(help="Take the score that the harness recorded, or always grade the closing message.")
+    ] = _DEFAULTS.answer
+    gamma: Annotated[float, Parameter(help="What a milestone keeps of its worth for each step that it is late.")] = (
+        _DEFAULTS.gamma
+    )
+    tolerance: Annotated[float, Parameter(help="The relative error allowed in a milestone's number.")] = (
+        _DEFAULTS.tolerance
+    )
+
+    def checked_settings(self) -> Settings:
+        """The settings, once every option has been checked: a slip must not make each run unscored in turn."""
+        from milepost.formats import FORMATS
+
+        if self.format is not None and self.format not in FORMATS:
+            raise MilepostError(f"unknown format {self.format!r}; the formats are {', '.join(FORMATS)}")
+        return Settings(gamma=self.gamma, tolerance=self.tolerance, answer=self.answer)
+
+
+DEFAULT_GRADING = Grading()

@@ -1,0 +1,68 @@
+"""`milepost show`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from milepost.cli.options import DEFAULT_GRADING, Exit, Grading
+from milepost.errors import MilepostError
+
+
+def show(
+    transcript: Annotated[str, Parameter(help="A transcript, or PATH#ID for one run of many in a file.")],
+    /,
+    *,
+    tasks: Annotated[Path | None, Parameter(help="A task file, or a folder of them: adds the verdicts.")] = None,
+    json: Annotated[bool, Parameter(help="Print a line of JSON for each trajectory.", show_default=False)] = False,
+    full: Annotated[bool, Parameter(help="Do not shorten long text.", show_default=False)] = False,
+    grading: Grading = DEFAULT_GRADING,
+) -> Exit:
+    """Print a run's steps; with --tasks, each verdict and its evidence in place."""
+    import msgspec
+
+    from milepost.batch.dataclaw import HarnessErrors
+    from milepost.batch.discover import Found
+    from milepost.batch.runs import grade_run, read_runs
+    from milepost.cli.batch import print_json, print_warning
+    from milepost.report.steps import print_run
+    from milepost.report.text import Screen
+    from milepost.tasks import TaskSet, load_tasks
+
+    settings = grading.checked_settings()
+    task_set = load_tasks(tasks) if tasks else TaskSet({})
+    path, run_id = _locate(transcript)
+    file = Found(path, os.path.realpath(path), expected=True)
+    screen = Screen()
+    shown, code = 0, Exit.DONE
+    for run in read_runs(file, task_set, grading.format, HarnessErrors(print_warning).of(file.path)):
+        if run.trajectory is None:
+            raise MilepostError(run.error)
+        if run_id not in (None, run.trajectory.id):
+            continue
+        result = grade_run(run, settings) if tasks else None
+        for warning in run.trajectory.warnings:
+            print_warning(f"{run.name}: {warning}")
+        if json:
+            fields = msgspec.structs.asdict(run.trajectory) | ({"result": result} if result else {})
+            print_json(msgspec.json.encode(fields).decode())
+        else:
+            screen.line(min(shown, 1))
+            print_run(screen, run.name, run.trajectory, run.task, result, full)
+        shown += 1
+        if result and result.status == "unscored":
+            code = Exit.UNSCORED
+    if not shown:
+        raise MilepostError(f"{path}: no run has the id {run_id!r}")
+    return code
+
+
+def _locate(name: str) -> tuple[str, str | None]:
+    """The file, and the run in it, that a name from `grade` stands for. Both path and id may hold a #."""
+    for end in reversed([index for index, character in enumerate(name + "#") if character == "#"]):
+        if os.path.lexists(name[:end]):
+            if Path(name[:end]).is_dir():
+                raise MilepostError(f"{name[:end]} is a folder: name one transcript in it, or use `milepost grade`")
+            return name[:end], name[end + 1 :] or None
+    raise MilepostError(f"{name}: no such file")

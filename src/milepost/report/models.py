@@ -1,0 +1,102 @@
+"""The table by model that ends a batch, and the runs that could not be scored."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from milepost.report.text import Screen, count, figure, one_line
+from milepost.result import Result
+
+LISTED = 10
+"""Unscored runs, and warnings, that are named one by one: more would push the table off the screen."""
+
+
+def metrics_of(result: Result) -> dict[str, float | None]:
+    return {
+        "Acc": result.answer.score,
+        "GPR": result.gpr,
+        "TGPR": result.tgpr,
+        "TPE": result.tpe,
+        "EE": result.efficiency,
+    }
+
+
+@dataclass
+class _Model:
+    runs: int = 0
+    unscored: int = 0
+    sums: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
+    known: Counter[str] = field(default_factory=Counter)
+
+
+class Tally:
+    """Running totals, whose size does not grow with the number of runs."""
+
+    def __init__(self) -> None:
+        self.models: defaultdict[str, _Model] = defaultdict(_Model)
+        self.unscored = 0
+        self.causes: list[str] = []
+        self.warned = 0
+        self.warnings: list[str] = []
+        self.verdicts = 0
+        self.guesses = 0
+
+    def add(self, result: Result) -> None:
+        model = self.models[result.model or "unknown"]
+        model.runs += 1
+        for name, score in metrics_of(result).items():
+            model.sums[name] += score or 0
+            model.known[name] += score is not None
+        self.verdicts += len(result.milestones)
+        self.guesses += sum(not verdict.settled for verdict in result.milestones)
+        if result.status == "unscored":
+            model.unscored += 1
+            self.unscored += 1
+            if self.unscored <= LISTED:
+                self.causes.append(_about(result.run, result.error or ""))
+        for warning in result.warnings:
+            self.warn(_about(result.run, warning))
+
+    def warn(self, warning: str) -> None:
+        self.warned += 1
+        if self.warned <= LISTED:
+            self.warnings.append(warning)
+
+
+def print_models(screen: Screen, tally: Tally) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    table.add_column("Model", overflow="fold")
+    names = list(metrics_of(Result(run="")))
+    for heading in ("Runs", "Unscored", *names):
+        table.add_column(heading, justify="right", no_wrap=True)
+    for name, model in sorted(tally.models.items()):
+        means = [figure(model.sums[m] / model.known[m] if model.known[m] else None) for m in names]
+        table.add_row(Text(one_line(name), "bold"), f"{model.runs:,}", f"{model.unscored:,}", *means)
+        left_out = [model.runs - model.known[m] for m in names]
+        if any(left_out):
+            table.add_row("  nulls left out", "", "", *(f"{number:,}" for number in left_out), style="dim")
+    screen.print(table)
+    screen.print(
+        "Means over all runs. Acc: answer score. GPR: share of milestones reached.\n"
+        "TGPR: GPR, less for lateness. TPE: timeliness. EE: gold steps / steps taken.",
+        style="dim",
+    )
+    if tally.guesses:
+        screen.print(f"Unsettled (best guesses): {tally.guesses:,} of {count(tally.verdicts, 'verdict')}.", style="dim")
+
+
+def print_unscored(screen: Screen, tally: Tally) -> None:
+    if not tally.unscored:
+        return
+    screen.print(f"\n{count(tally.unscored, 'run')} unscored:", style="yellow")
+    for cause in tally.causes:
+        screen.print(f"  {one_line(cause, 1000)}", soft_wrap=True)
+    if tally.unscored > LISTED:
+        screen.print(f"  and {tally.unscored - LISTED:,} more; --json gives each cause")
+
+
+def _about(run: str, message: str) -> str:
+    return message if message.startswith(run) else f"{run}: {message}"

@@ -1,0 +1,61 @@
+"""Untrusted text on a terminal: it can neither move the cursor, nor restyle or reorder what follows."""
+
+import json
+import re
+
+from rich.console import Console
+from rich.text import Text
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_SPACE = re.compile(r"[ \t\r\n]+")
+
+
+class Screen(Console):
+    """A console that takes no string for markup or emoji."""
+
+    def __init__(self, stderr: bool = False) -> None:
+        super().__init__(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # Rich would exit with 1, which here means that a gate failed.
+
+    def sign(self, fancy: str, ascii: str) -> str:
+        return ascii if self.options.ascii_only else fancy
+
+    def hanging(self, lead: Text, text: Text, repeat: bool = False) -> None:
+        """Print `text` after `lead`, wrapped so that its further lines stand under its first."""
+        below = lead if repeat else Text(" " * lead.cell_len)
+        lines = text.wrap(self, max(self.width - lead.cell_len, 1), overflow="fold")
+        for number, line in enumerate(lines):
+            line.rstrip()
+            self.print(Text.assemble(below if number else lead, line), soft_wrap=True)
+
+
+def safe(text: str) -> str:
+    """The text with each control character spelt out. Line ends and tabs stay."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str, most: int = 400) -> str:
+    """Safe text that cannot pass for further lines of ours, cut to `most` characters."""
+    cut = f"... ({len(text) - most:,} more characters)" if len(text) > most else ""
+    return safe(_SPACE.sub(" ", text[:most])) + cut
+
+
+def json_line(encoded: str) -> bytes:
+    """A line of JSON with the same meaning, that is one line to every reader and harmless on a terminal."""
+    if not encoded.isascii():
+        encoded = _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", encoded)
+    return encoded.encode() + b"\n"
+
+
+def value(gold: object) -> str:
+    return one_line(gold if isinstance(gold, str) else json.dumps(gold, ensure_ascii=False))
+
+
+def figure(number: float | None) -> str:
+    return "-" if number is None else f"{number:.2f}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,64 @@
+"""Verdicts and their evidence, in words."""
+
+from rich.text import Text
+
+from milepost.report.models import metrics_of
+from milepost.report.text import Screen, figure, one_line, value
+from milepost.result import Evidence, Result, Verdict
+
+QUOTE_LINES = 6
+"""A quote is a row or a sentence; a longer one is there in full in the JSON."""
+
+
+def mark(screen: Screen, right: bool) -> Text:
+    return Text(screen.sign("✓", "+"), "bold green") if right else Text(screen.sign("✗", "x"), "bold red")
+
+
+def gutter(screen: Screen, indent: int) -> Text:
+    return Text(" " * indent + screen.sign("│ ", "| "), "dim")
+
+
+def print_verdict(screen: Screen, verdict: Verdict, notes: str = "") -> None:
+    line = Text.assemble((one_line(verdict.key), "bold"), ": ")
+    if verdict.achieved:
+        line.append(value(verdict.expected), "green")
+    else:
+        line.append(f"expected {value(verdict.expected)}")
+        if verdict.got is not None:
+            line.append(", got ").append(one_line(verdict.got), "bold red")
+    remarks = ", ".join(filter(None, (notes, "" if verdict.settled else "unsettled")))
+    if remarks:
+        line.append(f" ({remarks})", "dim")
+    screen.hanging(Text.assemble("  ", mark(screen, verdict.achieved), " "), line)
+
+
+def print_grounds(screen: Screen, reason: str, evidence: Evidence | None) -> None:
+    if reason:
+        screen.hanging(Text("    "), Text(one_line(reason), "dim"))
+    if evidence:
+        for line in evidence.quote.splitlines()[:QUOTE_LINES]:
+            screen.hanging(gutter(screen, 4), Text(one_line(line), "yellow"), repeat=True)
+
+
+def print_outcome(screen: Screen, result: Result) -> None:
+    """Every verdict in the task's order, then the answer and the metrics."""
+    if result.status == "unscored":
+        screen.print(f"Unscored: {one_line(result.error or '', 1000)}", style="yellow", soft_wrap=True)
+        return
+    for verdict in result.milestones:
+        if verdict.achieved:
+            notes = f"step {verdict.first_step}, {verdict.evidence_type}"
+        else:
+            notes = "root cause" if verdict.key in result.root_causes else ""
+        print_verdict(screen, verdict, notes)
+        if not verdict.evidence:
+            print_grounds(screen, verdict.reason, None)
+    answer = result.answer
+    line = Text.assemble(("Answer", "bold"), f": scores {figure(answer.score)}")
+    line.append(f" ({answer.source}{'' if answer.settled else ', unsettled'})", "dim")
+    screen.hanging(Text.assemble("  ", "-" if answer.score is None else mark(screen, answer.score == 1), " "), line)
+    print_grounds(screen, answer.reason, answer.evidence)
+    figures = [f"{name} {figure(score)}" for name, score in metrics_of(result).items()]
+    if result.break_step is not None:
+        figures.append(f"broke at step {result.break_step}")
+    screen.print("\n" + "   ".join(figures), style="bold")

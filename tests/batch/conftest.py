@@ -1,0 +1,3 @@
+from tests.batch.project import grade, milepost
+
+__all__ = ["grade", "milepost"]

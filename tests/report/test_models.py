@@ -1,0 +1,35 @@
+from milepost.report.models import Tally, print_models, print_unscored
+from milepost.report.text import Screen
+from milepost.result import Answer, Result
+
+
+def printed(results, capsys):
+    tally, screen = Tally(), Screen()
+    screen.width = 80
+    for result in results:
+        tally.add(result)
+    print_models(screen, tally)
+    print_unscored(screen, tally)
+    return [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+
+
+def test_means_leave_out_nulls_and_say_how_many(capsys):
+    results = [
+        Result(run="1", model="m", answer=Answer(score=1), gpr=0.5),
+        Result(run="2", model="m", answer=Answer(score=0), efficiency=2),
+        Result(run="3", model="m", status="unscored", error="the provider was down"),
+    ]
+    lines = printed(results, capsys)
+    assert lines[2:4] == ["m 3 1 0.50 0.50 - - 2.00", "nulls left out 1 2 3 3 2"]
+    assert lines[-2:] == ["1 run unscored:", "3: the provider was down"]
+
+
+def test_a_long_name_is_folded_and_no_figure_is_cut(capsys):
+    lines = printed([Result(run="1", model="x" * 100, answer=Answer(score=1), gpr=0.25)], capsys)
+    assert lines[2].endswith("1 0 1.00 0.25 - - -")
+    assert "".join(lines[2:]).count("x") == 100
+
+
+def test_many_unscored_runs_are_counted(capsys):
+    lines = printed([Result(run=f"r{n}", status="unscored", error="empty") for n in range(25)], capsys)
+    assert lines[-2:] == ["r9: empty", "and 15 more; --json gives each cause"]
