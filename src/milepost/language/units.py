@@ -16,7 +16,8 @@ _RATE_BASE = re.compile(r"(?:(?<![a-z])per[ _]|每)\s*[0-9,]*\s*(?:k\b|thousand|
 _UNIT = re.compile(
     r"(?<![a-z0-9])(?:(?P<times>hundred|ten|100|10)[ _-])?(?P<word>thousand|million|billion|trillion|mln|mil|bn|mn)s?(?![a-z])"
     rf"|(?P<chinese>{_CHINESE})(?=[美港欧日]?元|[人吨件户股辆家个次台亩平立千])|[(（_](?P<bare>{_CHINESE})(?![^\s)）])"
-    r"|\((?:in )?(?P<figure>10(?:,?000)*0{0,2}|1(?:,?000)+)s? ?[a-z)]|(?P<thousands>[('’$]000s?\b)"
+    r"|\((?:in )?(?P<figure>10(?:,?000)*0{0,2}|1(?:,?000)+)s? ?(?!thousand|[mb]illion)[a-z)]"
+    r"|(?P<thousands>[('’$]000s?\b)"
     r"|(?:[$€£¥]|(?<![a-z])(?:usd|cny|rmb|eur|gbp)[ _]?|_)(?P<letter>k|mm|m|b)(?![a-z0-9_])"
     r"|(?<![a-z])(?P<pinyin>wan|yi)(?:[ _]?yuan|$)"
 )
