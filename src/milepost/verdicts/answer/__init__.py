@@ -44,7 +44,7 @@ def grade_answer(trajectory: Trajectory, task: Task) -> Answer:
 def _reason(message: Message, reading: Reading, gold: Value) -> str:
     if reading.span is None:
         return f"gave no answer of the kind asked for; expected {_shown(gold)}"
-    given = _shown(message.text[reading.span[0] : reading.span[1]])
+    given = _shown(message.text[reading.span[0] : reading.span[1]].replace('"', ""))
     if reading.score == 1:
         return f"gave {given}, which matches {_shown(gold)}"
     return f"{reading.verb} {given}; expected {_shown(gold)}"

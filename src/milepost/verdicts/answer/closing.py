@@ -3,13 +3,14 @@
 import json
 import re
 
-from milepost.trajectory import ToolCall, Trajectory
+from milepost.trajectory import Step, ToolCall, Trajectory
 
 _SUBMITS = re.compile(
     r"(?i)(?:^|[.:/]|__)(?:(?:submit|final|give|provide|return|send)[_-]?(?:final[_-]?)?"
     r"(?:answer|result|response|output|solution)|submit|finish|answer|done|terminate|stop"
     r"|(?:finish|complete|end)[_-]?task|task[_-]?(?:complete|done)|attempt[_-]?completion)$"
 )
+_BINDING = re.compile("(?i)submit|answer")
 _ANSWER_ARGUMENTS = ("answer", "final_answer", "result", "response", "output", "value", "message", "text", "content")
 _STATUS_ARGUMENTS = ("status", "success", "task_completed")
 _SUBMITS_IN_CODE = re.compile(r"""(?m)^final_answer\((?:answer=)?([-0-9"'\[{].*)\)\s*\Z""")
@@ -17,13 +18,31 @@ _SUBMITS_IN_CODE = re.compile(r"""(?m)^final_answer\((?:answer=)?([-0-9"'\[{].*)
 
 def closing_message(trajectory: Trajectory) -> tuple[int, str] | None:
     """The step and text with which a run ends; None if it was cut off while calling tools, or never spoke."""
-    for step in reversed(trajectory.steps):
-        submitted = [text for call in step.tool_calls if (text := _submitted(call)) is not None]
-        if step.tool_calls and not submitted:
-            return None
-        text = submitted[-1] if submitted and submitted[-1].strip() else step.text
-        if text.strip():
+    steps = trajectory.steps
+    for at in reversed(range(len(steps))):
+        step = steps[at]
+        # A word of farewell after a submission does not replace it.
+        if not step.tool_calls and at and (handed := _handed_in(steps[at - 1])):
+            return steps[at - 1].index, handed
+        handed = _handed_in(step)
+        text = handed or step.text
+        ended_itself = handed is not None or not step.tool_calls
+        # An empty turn after text and calls is the agent's choice to stop, unless it is an interruption.
+        if text.strip() and (ended_itself or (at + 1 < len(steps) and steps[at + 1].error is None)):
             return step.index, text
+        if not ended_itself:
+            return None
+    return None
+
+
+def _handed_in(step: Step) -> str | None:
+    """What a step submits: empty if it only ends the run, None if it calls no such tool."""
+    for call in reversed(step.tool_calls):
+        if (text := _submitted(call)) is not None:
+            # The note to a tool such as `finish` may be the answer, or only say "Done" beside it.
+            if text.strip() and step.text.strip() and not _BINDING.search(call.name):
+                return f"{step.text}\n\n{text}"
+            return text.strip()
     return None
 
 

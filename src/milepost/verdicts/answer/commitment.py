@@ -7,9 +7,9 @@ from typing import Protocol
 from msgspec import Struct
 
 from milepost.verdicts.answer.message import READ_LIMIT, Message, Place, Span, Standing
-from milepost.verdicts.answer.no_data import gives_up
+from milepost.verdicts.answer.no_data import gives_up, is_unfinished
 from milepost.verdicts.answer.question import Question
-from milepost.verdicts.answer.stance import REACH, Context
+from milepost.verdicts.answer.stance import ASSERTED, REACH, Context
 
 CLEAR_LEAD = 3.0
 """Points by which a value must lead its rivals to be more than a guess: over any one cue's worth."""
@@ -17,6 +17,8 @@ OPENS_MARKED = 5.0
 """Points for standing straight after a marker, which only a withdrawal outweighs."""
 IN_BOLD = 3.0
 LAST_SENTENCE, FIRST_SENTENCE = 1.0, 0.75
+REPEATS_QUESTION, WRONG_KIND = -3.5, -4.0
+"""Points for a value that the question already has, and for one of another kind (a year for a count)."""
 BACKGROUND = -3.0
 """A value whose own weight is this low repeats the question or has the wrong form."""
 MOST_MENTIONS = 80
@@ -71,7 +73,13 @@ class Reading(Struct, frozen=True):
 class Weighed(Struct, frozen=True):
     mention: Mention
     weight: float
-    context: Context | None = None
+    context: Context
+
+
+def mean_of(readings: list[Reading], count: int, span: Span, complete: bool) -> Reading:
+    """The share of `count` parts that are right. Credit for a list that is not `complete` is a guess."""
+    right = sum(reading.score for reading in readings)
+    return Reading(right / count, (complete or not right) and all(reading.settled for reading in readings), span)
 
 
 def commitment(message: Message, places: Iterable[Place], gold: Gold, question: Question) -> Reading:
@@ -89,8 +97,9 @@ def commitment(message: Message, places: Iterable[Place], gold: Gold, question: 
             only = found[0][0]
             return Reading(float(only.right), only.sure, (only.start, only.end))
         standing = weigh(message, place, found, gold, question)
-        if place.standing is Standing.BOLD:
-            standing = [each for each in standing if each.mention.weight > BACKGROUND or each.mention.right]
+        # Bold can be mere emphasis. Unless its words assert the value, it is one cue among those of the prose.
+        if place.standing is Standing.BOLD and all(each.weight < ASSERTED for each in standing):
+            continue
         if standing:
             return _choose(message, place, standing, gold, question)
         dismissed = next(((mention.start, mention.end) for mention, _ in found if mention.right), dismissed)
@@ -98,7 +107,12 @@ def commitment(message: Message, places: Iterable[Place], gold: Gold, question: 
 
 
 def weigh(
-    message: Message, place: Place, found: list[tuple[Mention, Span]], gold: Gold, question: Question, ranking: bool = False
+    message: Message,
+    place: Place,
+    found: list[tuple[Mention, Span]],
+    gold: Gold,
+    question: Question,
+    ranking: bool = False,
 ) -> list[Weighed]:
     """The mentions that are not dismissed, in order, each with its points. A `ranking` keeps its runners-up."""
     if len(found) > MOST_MENTIONS:
@@ -115,9 +129,9 @@ def weigh(
         if not prose and context.withdraws():
             continue
         weight = mention.weight + context.weight(question, gold.selects)
+        weight += IN_BOLD * ((marked or prose) and message.is_bold(mention.start))
         if marked:
             weight += OPENS_MARKED * bool(_TRIMMINGS.fullmatch(lower, span[0], mention.start) and mention.weight >= 0)
-            weight += IN_BOLD * any(start <= mention.start < end for start, end in message.bold)
         elif prose:
             weight += LAST_SENTENCE * (span is place.spans[-1]) + FIRST_SENTENCE * (span is place.spans[0])
         standing.append(Weighed(mention, weight, context))
@@ -129,13 +143,17 @@ def _choose(message: Message, place: Place, standing: list[Weighed], gold: Gold,
     chosen = best.mention
     span = (chosen.start, chosen.end)
     if hedge := _hedge(message, place, best, standing, gold):
-        return Reading(0.0, True, hedge, "hedged with")
+        # "Austin, Texas" looks like two names.
+        qualified = gold.selects and len(standing) == 2 and ", " in message.text[hedge[0] : hedge[1]]
+        return Reading(0.0, not qualified, hedge, "hedged with")
     rivals = [each for each in standing if each.mention.right != chosen.right]
     clear = all(best.weight - each.weight >= CLEAR_LEAD for each in rivals)
     if place.standing is Standing.PROSE and chosen.right:
         if refusal := gives_up(message, place):
             return Reading(0.0, False, refusal)
-        clear = clear and not (best.context and (best.context.supposes() or best.context.withdraws()))
+        if (best.weight < ASSERTED or best.context.supposes()) and is_unfinished(message, place):
+            return Reading(0.0, False, place.spans[-1], "ended with")
+        clear = clear and best.weight > 0
     return Reading(float(chosen.right), clear and chosen.sure, span)
 
 
@@ -150,14 +168,18 @@ def _hedge(message: Message, place: Place, best: Weighed, standing: list[Weighed
             continue
         first, second = sorted((chosen, other), key=lambda mention: mention.start)
         if _ALTERNATIVE.fullmatch(lower, first.end, second.start):
-            caveat = "(" in lower[first.end : second.start] and Context(lower, (other.start, other.end), around).supposes()
+            caveat = (
+                "(" in lower[first.end : second.start] and Context(lower, (other.start, other.end), around).supposes()
+            )
             if not caveat:
                 return first.start, second.end
-        elif other.weight >= chosen.weight and _is_enumeration(lower, first, second):
+        elif other.weight >= (min(chosen.weight, 0) if gold.selects else BACKGROUND) and _is_enumeration(
+            lower, first, second
+        ):
             return first.start, second.end
-    if best.context and best.context.supposes():
+    if best.context.supposes():
         for each in standing:
-            if _competes(chosen, each.mention) and each.context and each.context.supposes():
+            if _competes(chosen, each.mention) and each.context.supposes():
                 start = min(chosen.start, each.mention.start)
                 return start, min(max(chosen.end, each.mention.end), start + READ_LIMIT)
     return None
@@ -177,7 +199,7 @@ def _is_enumeration(lower: str, first: Mention, second: Mention) -> bool:
         return False
     if "\n" in lower[first.end : second.start] and lead.rpartition("\n")[2].strip():
         return False
-    return lead.endswith("between ") or bool(re.match(r" *(?:[^\w (]|$|and |or |are |之间)", rest))
+    return lead.endswith("between ") or bool(re.match(r" *(?:[^\w (]|[0-9]|$|and |or |are |之间)", rest))
 
 
 def _is_alone(message: Message, mention: Mention, line: Span) -> bool:

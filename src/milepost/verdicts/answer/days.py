@@ -4,14 +4,14 @@ import re
 
 from msgspec import Struct
 
-from milepost.language.dates import Date, find_dates
-from milepost.verdicts.answer.amounts import REPEATS_QUESTION, WRONG_KIND
-from milepost.verdicts.answer.commitment import Mention
+from milepost.language.dates import MONTHS, Date, find_dates
+from milepost.verdicts.answer.commitment import REPEATS_QUESTION, WRONG_KIND, Mention
 from milepost.verdicts.answer.message import Message, Span
 from milepost.verdicts.answer.question import Question
 
 _CLOCK = re.compile(
-    r"(?<![0-9:.])(下午|晚上)?([0-2]?[0-9])(?:[:点时]([0-5][0-9])(?::00|分)?|点|(?= ?[ap]\.?m\b))(?: ?([ap])\.?m\b)?(?![0-9:])"
+    r"(?<![0-9:.])(下午|晚上)?([0-2]?[0-9])(?:[:点时]([0-5][0-9])(?::00|分)?|点"
+    r"|(?= ?[ap]\.?m\b))(?: ?([ap])\.?m\b)?(?![0-9:])"
 )
 
 
@@ -24,14 +24,15 @@ class Day(Struct, frozen=True):
         dates = find_dates(message.text, *span)
         if not dates and self.date.day is None and self.date.year is None:
             written = message.lower[span[0] : span[1]].strip(" .")
-            if written.isdecimal() or written in ("may", "march"):
-                month = int(written[:3]) if written.isdecimal() else 5 if written == "may" else 3
-                dates = [Date(span[0], span[0] + len(written), None, month, None)]
+            months = [month for month, name in enumerate(MONTHS, 1) if written in (name, name[:3], str(month))]
+            dates = [Date(span[0], span[0] + len(written), None, month, None) for month in months]
         return [self._mention(date, message.lower[date.start : date.end]) for date in dates]
 
     def _mention(self, date: Date, written: str) -> Mention:
         right = date.agrees_with(self.date)
-        in_doubt = (date.swappable and date.month != date.day and (date.day or 0) <= 12) or (self.date.year and not date.year)
+        in_doubt = (date.swappable and date.month != date.day and (date.day or 0) <= 12) or (
+            self.date.year and not date.year
+        )
         weight = WRONG_KIND * ((date.day is None) != (self.date.day is None))
         weight += REPEATS_QUESTION * (written in self.question.text and not right)
         return Mention(date.start, date.end, (date.year, date.month, date.day), right, not (right and in_doubt), weight)

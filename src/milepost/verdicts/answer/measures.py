@@ -9,7 +9,8 @@ _FAMILIES = (
     {"km|kilomet(?:er|re)s?|公里|千米": 1000, "met(?:er|re)s?|米": 1, "cm|centimet(?:er|re)s?|厘米": 0.01,
      "mm|millimet(?:er|re)s?|毫米": 0.001, "miles?|英里": 1609.344, "feet|ft|英尺": 0.3048, "inch(?:es)?|英寸": 0.0254},
     {"tonnes?|吨": 1000, "kg|kilograms?|千克|公斤": 1, "grams?|克": 0.001, "lbs?": 0.45359237},
-    {"weeks?": 604800, "days?|天": 86400, "hours?|小时": 3600, "minutes?|分钟": 60, "seconds|秒": 1, "ms|milliseconds": 0.001},
+    {"weeks?": 604800, "days?|天": 86400, "hours?|小时": 3600, "minutes?|分钟": 60,
+     "seconds|秒": 1, "ms|milliseconds": 0.001},
 )  # fmt: skip
 _UNITS = [(family, size) for family, units in enumerate(_FAMILIES) for size in units.values()]
 _UNIT = "(?:" + "|".join(f"({spelling})" for units in _FAMILIES for spelling in units) + ")(?![a-z/])"

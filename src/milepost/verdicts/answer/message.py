@@ -37,6 +37,7 @@ _LATEX = tuple(
     )
 )
 _BOLD = re.compile(r"\*\*([^*\n]{1,300})\*\*|__(?<!\w__)([^_\n]{1,300})__(?!\w)")
+_STRUCK_OUT = re.compile(r"~~[^~\n]{1,300}~~")
 _FENCE = re.compile(r"```(?:[a-z]{1,12}(?= *\n))?")
 _COPULA = r"(?:is|are|was|would be|should be|will be|remains)\b"
 _MARKER = re.compile(
@@ -46,7 +47,8 @@ _MARKER = re.compile(
 )
 _WEAK_MARKER = re.compile(
     rf"(?:result|conclusion|verdict|bottom line|tl;dr|结论|结果)[\"']? *(?::|$)|#### (?=[-$0-9.,]+ *$)"
-    rf"|(?:final|correct|corrected) (?:\w+ )?(?:{_COPULA}|(?<=[a-z] ):)|final(?: \w+)?:|(?:最终|正确的?)\w{{0,4}}?[是为:]",
+    rf"|(?:final|correct|corrected) (?:\w+ )?(?:{_COPULA}|(?<=[a-z] ):)|final(?: \w+)?:|(?:最终"
+    rf"|正确的?)\w{{0,4}}?[是为:]",
     re.MULTILINE,
 )
 _NOT_MEANT = re.compile(
@@ -57,7 +59,9 @@ _RETRACTION = re.compile(
     r"(?:^|[.!?…—\n] ?)(?:wait\b|oops|sorry,|correction\b|actually,|no, actually|scratch that|on second thought"
     r"|i made an? (?:mistake|error))|更正|等等[，,]|不对[，,]"
 )
-_RETRACTION_WORDS = ("wait", "oops", "sorry", "correction", "actually", "scratch", "second th", "made a", "更正", "等等", "不对")  # fmt: skip
+_RETRACTION_WORDS = (
+    "wait", "oops", "sorry", "correction", "actually", "scratch", "second th", "made a", "更正", "等等", "不对",
+)  # fmt: skip
 _REST_OF_LINE = re.compile(r"[^\n<]*(?:<(?!/)[^\n<]*)*")
 _BLOCK = re.compile(r"\s*((?:.+\n?)*)")
 _SENTENCE = re.compile(r"[^\s.。!?](?:[^\n.。!?]+|\.(?![ \n]|$)|\.(?= [a-z0-9(])|(?<=\b(?:Co|St|Mt|Dr|vs|No))\.)*+")
@@ -85,6 +89,9 @@ class Message(Struct, frozen=True):
     """`text` in lower case, offset for offset."""
     bold: list[Span]
 
+    def is_bold(self, offset: int) -> bool:
+        return any(start <= offset < end for start, end in self.bold)
+
     def quote(self, span: Span) -> str:
         """The original lines that hold a span, cut down to the part around it."""
         first, more = self.text.count("\n", 0, span[0]), self.text.count("\n", *span)
@@ -101,9 +108,11 @@ def read_message(original: str) -> Message:
     if not text.isascii():
         text = _DASH_AS_MINUS.sub("-", text) if "–" in text else text
         text = _POWER_OF_TEN.sub(lambda found: "10^" + found[1].translate(_SUPERSCRIPTS), text)
-    if "\\" in text:
+    if "\\" in text or "{,}" in text:
         for pattern, replacement in _LATEX:
             text = pattern.sub(replacement, text)
+    if "~~" in text:
+        text = _STRUCK_OUT.sub("", text)
     if "`" in text:
         text = _FENCE.sub("", text).replace("`", "")
     pieces, bold, read, length = [], [], 0, 0

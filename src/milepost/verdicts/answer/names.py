@@ -1,166 +1,162 @@
-"""A gold name or label, and the rival names that a message may give in its place."""
+"""A gold name or label: where a message spells it, and which other names it gives."""
 
 import re
+from collections.abc import Iterator
 
 from msgspec import Struct
 
 from milepost.language.names import fold, short_name
-from milepost.verdicts.answer.amounts import REPEATS_QUESTION
-from milepost.verdicts.answer.commitment import Mention
+from milepost.verdicts.answer.aliases import ALIASES, aliases
+from milepost.verdicts.answer.commitment import REPEATS_QUESTION, Mention
 from milepost.verdicts.answer.message import Message, Span
-from milepost.verdicts.answer.provinces import PROVINCES, province_spellings
 from milepost.verdicts.answer.question import Question
-from milepost.verdicts.answer.wording import CJK, FUNCTION_WORDS
+from milepost.verdicts.answer.rivals import can_be_name, capitalised_names, enumerated_labels, opens_sentence
+from milepost.verdicts.answer.wording import CJK, FUNCTION_WORDS, content_words
 
 MAYBE_NO_NAME = -1.5
-"""Points for a rival that may be an ordinary word with a capital, at the start of a sentence."""
+"""Points for a rival that may be an ordinary word at the start of a sentence."""
 UNLIKE_GOLD = -2.0
-"""Points for a rival of another shape than the gold: an acronym, or a capitalised word beside a lower-case label."""
+"""Points for a rival of another shape than the gold: an acronym, or a proper name beside a lower-case label."""
 LONGEST_LABEL = 60
-"""Characters up to which a marked or bold phrase is itself a name, whatever its case."""
+"""Characters up to which a marked or bold phrase can itself be a name."""
+LONGEST_ABBREVIATION = 5
 
 _TOKEN = re.compile(rf"[{CJK}]|[0-9]+(?:\.[0-9]+)*|[^\W\d_{CJK}]+(?:[+#]{{1,2}}|(?<=\b[a-f])-(?!\w))?|[<>≤≥]")
-_CAPITALISED = r"[A-ZÀ-Þ][\w&]*+(?:['’-](?!s\b)\w+)*+"
-_RIVAL = re.compile(
-    rf"(?<![A-Za-z0-9]){_CAPITALISED}(?:(?: | & | of |\., ){_CAPITALISED}){{0,9}}"
-    rf"|(?:{'|'.join(PROVINCES.values())})[省市]?|(?:(?![的是为和与或于在比了])[{CJK}]){{2,10}}?(?:公司|集团|[市县区业](?![{CJK}]))",
-    re.ASCII,
+_KIND = (
+    r"(?:province|municipality|region|county|state|sar|co|ltd|limited|inc|llc|plc|corp|corporation|company|industry"
+    r"|sector)\b"
 )
-_KIND_WORDS = "province municipality region county state sar co ltd limited inc llc plc corp corporation company industry sector"
-_KINDS = frozenset(_KIND_WORDS.split())
-_KIND_AFTER = re.compile(rf"(?:\.?,? (?:(?:\w+ )?autonomous region|{'|'.join(_KINDS)})\b)+|[省市县]|\w{{0,3}}自治区|(?:股份)?(?:有限)?(?:责任)?公司")
-_WORD_BEFORE = re.compile(r"([A-Z][A-Za-z]*)[ -]$|\b((?i:non|not|un))-$")
-_WORD_AFTER = re.compile(r"[ -]([A-Z][A-Za-z]*)|-([0-9]+)")
-_QUALIFIER = re.compile(r"\b(?:north|south|east|west|central|new|upper|lower|inner|outer|greater|very|non|not|un)(?:ern)?\b")
-_PLAIN_OPENER = re.compile(r"\w+(?:ing|ed|ly)|Looks?|Data|Other|Step|Top|Rank|Source|Summary|Analysis|One|Two|Three|Four|Five")
+_KIND_AFTER = re.compile(
+    rf"(?:\.?,? (?:(?:\w+ )?autonomous )?{_KIND})+|[省市县]|\w{{0,3}}自治区|(?:股份)?(?:有限)?(?:责任)?公司"
+)
+_KIND_AT_END = re.compile(rf"(?i) {_KIND}$")
+_TITLE = re.compile(rf"{_KIND}|hurricane|storm|option|choice|mr|mrs|ms|dr")
+# What makes another name of any name or label: West Virginia, non-smoker, unit_price_eur, 不合格.
+_CHANGES_BEFORE = re.compile(
+    r"(?:\b(?:(?:north|south|east|west)(?:ern)?|central|new|upper|inner|outer|very|non|un)[ -]|[a-z0-9]+_|[不非未无])$"
+)
+_CHANGES_AFTER = re.compile(r"_[a-z0-9]+|-[0-9]+")
+_WORD_BEFORE, _WORD_AFTER = re.compile(r"([A-Z][A-Za-z]*)[ -]$"), re.compile(r"[ -]([A-Z][A-Za-z]*)")
 _SHORT_FORMS = {"saint": "st", "mount": "mt", "fort": "ft", "and": "", "the": ""}
 
 
 class Name(Struct, frozen=True):
     written: str
     spellings: frozenset[str]
-    """Each way to write it, as its words run together."""
+    """Each way to write it, with its words run together."""
+    beginnings: frozenset[str]
+    """Every prefix of those."""
     words: tuple[str, ...]
     question: Question
     offered: bool
-    """The question names it, as one of the choices."""
+    """The task names it, as one of the choices."""
     selects: bool = True
 
     def mentions(self, message: Message, span: Span) -> list[Mention]:
         start, end = span
-        phrase = message.text[start:end]
+        phrase = message.text[start:end].rstrip(" .。")
         words = _words(phrase) if len(phrase) <= max(LONGEST_LABEL, 2 * len(self.written)) else []
-        if words and ("".join(words) in self.spellings or self._is_reordered(words)):
-            return [Mention(start, start + len(phrase.rstrip(" .。")), self.written, True)]
-        own = self._own(message, span)
-        rivals = [
-            rival
-            for found in _RIVAL.finditer(message.text, start, end)
-            if not any(each.start < found.end() and found.start() < each.end for each in own)
-            and (rival := self._rival(message, found))
+        if phrase and (phrase == self.written or "".join(words) in self.spellings):
+            return [Mention(start, start + len(phrase), self.written, True)]
+        found = list(self._own(message, span))
+        others = [
+            *capitalised_names(message.text, span),
+            *((each, False) for each in enumerated_labels(message.lower, span)),
         ]
-        if own or rivals or not words or not (span in message.bold or len(words) <= len(self.words) + 1):
-            return sorted(own + rivals, key=lambda mention: mention.start)
-        if any(word.isalpha() for word in words) != any(word.isalpha() for word in self.words):
-            return []
-        if all(word in FUNCTION_WORDS for word in words):
-            return []
-        weight = REPEATS_QUESTION * (phrase.lower() in self.question.text and not self.offered)
-        return [Mention(start, end, "".join(words), False, not self._may_mean(phrase), weight)]
+        for (first, last), doubtful in others:
+            if not any(each.start < last and first < each.end for each in found):
+                found.append(self._rival(message, (first, last), MAYBE_NO_NAME * doubtful))
+        if not found and self._could_stand_for(phrase, words, span in message.bold):
+            return [self._rival(message, (start, start + len(phrase)), 0.0)]
+        return sorted(found, key=lambda mention: mention.start)
 
-    def _is_reordered(self, words: list[str]) -> bool:
-        """Q3 2021 for 2021 Q3."""
-        return "q" in self.words and sorted(words) == sorted(self.words)
-
-    def _own(self, message: Message, span: Span) -> list[Mention]:
-        """Each place that spells the gold, perhaps within a longer name."""
-        folded = fold(message.lower[span[0] : span[1]])
-        tokens = list(_TOKEN.finditer(folded))
-        words = [_SHORT_FORMS.get(token[0], token[0]) for token in tokens]
-        mentions: list[Mention] = []
-        for first, word in enumerate(words):
-            last, joined, at = None, word, first
-            while word and any(spelling.startswith(joined) for spelling in self.spellings):
-                last = at if joined in self.spellings and words[at] else last
-                at += 1
-                if at == len(words):
-                    break
-                joined += words[at]
-            start = span[0] + tokens[first].start()
-            if last is not None and not (mentions and start < mentions[-1].end):
-                mention = self._occurrence(message, start, span[0] + tokens[last].end())
-                mentions += [mention] if mention else []
-        return mentions
-
-    def _occurrence(self, message: Message, start: int, end: int) -> Mention | None:
-        text = message.text
-        if len(self.written) <= 2 and self.written.isupper() and not text[start:end].isupper():
-            return None  # The article "a" is not option A, nor "or" Oregon.
-        if kind := _KIND_AFTER.match(message.lower, end):
-            end = kind.end()
-        before, after = _WORD_BEFORE.search(text, max(start - 30, 0), start), _WORD_AFTER.match(text, end)
-        added = [(found, (found[1] or found[2]).lower()) for found in (before, after) if found]
-        for found, word in added:
-            opens = found is before and _opens_sentence(text, found.start()) and not _QUALIFIER.fullmatch(word)
-            harmless = word in _KINDS or (word in FUNCTION_WORDS and not _QUALIFIER.fullmatch(word))
-            described = re.search(rf"\b{word}\b", self.question.wording) and not _QUALIFIER.fullmatch(word)
-            if not (harmless or described or opens or not text[start:end].isascii() or self.written.islower() > bool(found[2] or _QUALIFIER.fullmatch(word))):
-                longer = (min(start, found.start()), max(end, found.end()))
-                return Mention(*longer, message.lower[longer[0] : longer[1]], False, bool(_QUALIFIER.fullmatch(word)))
-        return Mention(start, end, self.written, True)
-
-    def _rival(self, message: Message, found: re.Match[str]) -> Mention | None:
-        start, name = found.start(), found[0]
-        head, _, rest = name.partition(" ")
-        if head.lower() in FUNCTION_WORDS and not (len(head) == 1 and len(self.written) == 1):
-            start, name = start + len(head) + 1, rest
-        opens = _opens_sentence(message.text, start) and " " not in name and name.isascii()
-        if not name or name.lower() in _KINDS or (opens and _PLAIN_OPENER.fullmatch(name) and name.lower() not in PROVINCES):
-            return None
-        if message.text[found.end() : found.end() + 1] == ":":
-            return None
-        weight = (
-            REPEATS_QUESTION * (name.lower() in self.question.text and not self.offered)
-            + MAYBE_NO_NAME * (opens and not re.match(r"(?: \w+s\b| had\b| led\b| came\b| ranked\b|\W|$)", message.text[found.end() : found.end() + 12]))
-            + UNLIKE_GOLD * (name.isupper() > self.written.isupper() or (self.written.islower() and not self.offered))
-        )
-        return Mention(start, found.end(), "".join(_words(short_name(name))), False, not self._may_mean(name), weight)
-
-    def _may_mean(self, other: str) -> bool:
-        """Whether another name could be a translation, abbreviation, part or synonym of the gold."""
-        words, own = _words(short_name(other)), set(self.words)
-        joined = "".join(words)
-        if province_spellings(joined) and any(spelling in PROVINCES for spelling in self.spellings):
+    def _could_stand_for(self, phrase: str, words: list[str], bold: bool) -> bool:
+        """Whether a phrase with no capitalised name in it is a label like the gold."""
+        if not words or not can_be_name(phrase) or any(map(str.isalpha, words)) != any(map(str.isalpha, self.words)):
             return False
+        if bold:
+            return not phrase.isascii() or not self.written[:1].isupper()
+        return len(words) <= len(self.words) + 1
+
+    def _own(self, message: Message, span: Span) -> Iterator[Mention]:
+        """Each place that spells the gold, perhaps within a longer name."""
+        tokens = list(_TOKEN.finditer(fold(message.lower[span[0] : span[1]])))
+        words = [_SHORT_FORMS.get(token[0], token[0]) for token in tokens]
+        read = 0
+        for first in [index for index, word in enumerate(words) if word in self.beginnings]:
+            last, joined = None, ""
+            for index in range(first, len(words)):
+                joined += words[index]
+                if joined not in self.beginnings:
+                    break
+                last = index if words[index] and joined in self.spellings else last
+            if last is None or first < read:
+                continue
+            read, start, end = last + 1, span[0] + tokens[first].start(), span[0] + tokens[last].end()
+            written = message.text[start:end]
+            # The article "a" is not option A, nor "us" the United States.
+            if not (len(written) <= 2 and written.islower() and not self.written.islower()):
+                yield self._occurrence(message, start, end)
+
+    def _occurrence(self, message: Message, start: int, end: int) -> Mention:
+        text, lower, reach = message.text, message.lower, max(start - 30, 0)
+        end = kind.end() if (kind := _KIND_AFTER.match(lower, end)) else end
+        added = _CHANGES_BEFORE.search(lower, reach, start) or _CHANGES_AFTER.match(lower, end)
+        sure = added is not None
+        if added is None and text[start:end].isascii() and not text[start].islower():
+            before = _WORD_BEFORE.search(text, reach, start)
+            neighbours = (
+                None if before and opens_sentence(text, before.start()) else before,
+                _WORD_AFTER.match(text, end),
+            )
+            added = next((each for each in neighbours if each and not self._describes(each[1].lower())), None)
+        if added is None:
+            return Mention(start, end, self.written, True)
+        start, end = min(start, added.start()), max(end, added.end())
+        return Mention(start, end, lower[start:end], False, sure)
+
+    def _describes(self, word: str) -> bool:
+        """Whether a capitalised word beside the name only says what it is."""
+        return word in FUNCTION_WORDS or bool(_TITLE.fullmatch(word) or content_words(word) & self.question.words)
+
+    def _rival(self, message: Message, span: Span, weight: float) -> Mention:
+        name = message.text[span[0] : span[1]]
+        words = _words(short_name(name))
+        in_question = name.lower() in self.question.text or _TITLE.fullmatch(name.lower())
+        weight += REPEATS_QUESTION * bool(in_question and not self.offered)
+        weight += UNLIKE_GOLD * (name.isupper() > self.written.isupper() or self.written.islower() > name.islower())
+        return Mention(*span, "".join(words), False, not self._may_mean(name, words), weight)
+
+    def _may_mean(self, other: str, words: list[str]) -> bool:
+        """Whether another name could be a translation, part, abbreviation or synonym of the gold."""
+        joined = "".join(words)
+        if joined in ALIASES and not self.spellings.isdisjoint(ALIASES):
+            return False
+        shorter = min(other, self.written, key=len)
+        abbreviates = (
+            shorter.isupper() and len(shorter) <= LONGEST_ABBREVIATION and other.isupper() != self.written.isupper()
+        )
         return (
             other.isascii() != self.written.isascii()
-            or own > set(words)
-            or own <= set(words)
-            or (other.isupper() != self.written.isupper() and joined[:1] == self.words[0][:1] and min(len(other), len(self.written)) <= 5)
+            or set(self.words) >= set(words)
+            or (abbreviates and joined[:1] == self.words[0][:1])
             or (self.written.islower() and not self.offered)
         )
 
 
 def gold_name(gold: str, question: Question) -> Name:
     gold = gold.strip()
+    forms = [gold, short_name(gold), _KIND_AT_END.sub("", gold)]
     outside, _, inside = gold.replace("（", "(").partition("(")
-    forms = [gold, short_name(gold)]
-    if inside and outside and inside.rstrip(")）").isupper():
+    if outside and inside.isupper():
         forms += [outside, inside]
-    head, _, last = gold.rpartition(" ")
-    if head and last.lower() in _KINDS:
-        forms.append(head)
-    spellings = {"".join(_words(form)) for form in forms} - {""}
-    spellings |= {other for spelling in spellings for other in province_spellings(spelling)}
-    words = tuple(_words(short_name(gold))) or (gold,)
-    offered = bool(re.search(rf"(?<![a-z]){re.escape(short_name(gold).lower())}(?![a-z])", question.wording))
-    return Name(gold, frozenset(spellings), words, question, offered)
+    spellings = frozenset(alias for form in forms for alias in aliases("".join(_words(form))) if alias)
+    beginnings = frozenset(each[:length] for each in spellings for length in range(1, len(each) + 1))
+    short = short_name(gold).lower()
+    offered = short in question.wording and bool(re.search(rf"(?<![a-z]){re.escape(short)}(?![a-z])", question.wording))
+    return Name(gold, spellings, beginnings, tuple(_words(short)) or (gold,), question, offered)
 
 
 def _words(name: str) -> list[str]:
     words = _TOKEN.findall(fold(name))
     return [short for word in words if (short := _SHORT_FORMS.get(word, word))] or words
-
-
-def _opens_sentence(text: str, start: int) -> bool:
-    return text[max(start - 6, 0) : start].rstrip(" -*#")[-1:] in ("", ".", "\n", "!", "?")

@@ -5,8 +5,8 @@ from milepost.verdicts.answer.commitment import Reading
 from milepost.verdicts.answer.message import Message, Span
 from milepost.verdicts.answer.wording import FALLS, HIGH, LOW, NEGATION, RISES, content_words
 
-ENOUGH_WORDS = 0.75
-"""The share of the gold's words that a rewording keeps. In a phrase of three, one word is often the whole point."""
+ENOUGH_WORDS = 0.8
+"""The share of the gold's words that a rewording keeps. In a phrase of four, one word is often the whole point."""
 MOST_PADDING = 6
 """How many times more words than the gold a rewording may have; a long text holds any words by chance."""
 

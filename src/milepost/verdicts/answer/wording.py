@@ -8,10 +8,12 @@ from milepost.language.numbers import Number, spellings
 CJK = "\u4e00-\u9fff"
 
 RISES = re.compile(
-    r"\b(?:increas\w+|ris(?:e|es|en|ing)|rose|grew|grow\w*|gain\w*|up|improv\w+|positive)\b|提升|上升|增[加长]|提高|上涨"
+    r"\b(?:increas\w+|ris(?:e|es|en|ing)|rose|grew|grow\w*|gain\w*|up(?:ward)?|improv\w+|positive)\b|提升|上升"
+    r"|增[加长]|提高|上涨"
 )
 FALLS = re.compile(
-    r"\b(?:decreas\w+|declin\w+|f[ae]ll(?:s|en|ing)?|drop\w*|down|reduc\w+|shr[aiu]nk|los[ste]|deficit|contract(?:ed|ion))\b"
+    r"\b(?:decreas\w+|declin\w+|f[ae]ll(?:s|en|ing)?|drop\w*|down(?:ward)?|reduc\w+|shr[aiu]nk|los[ste]|deficit"
+    r"|contract(?:ed|ion))\b"
     r"|下降|减少|降低|下跌|下滑|亏损|缩减"
 )
 HIGH = re.compile(
@@ -26,13 +28,14 @@ NEGATION = re.compile(r"\b(?:not|never|neither|cannot|fails?|failed)\b|n't|[不�
 
 _FUNCTION_WORDS = (
     "a an the this that these those it its they their there here i we my our you he she his her and or but so if as at "
-    "by for from in into of on to with than then is are was were be been has have had do does did not no yes what which "
+    "by for from in into of on to with than then is are was were be been has have had do does did not no yes what "
+    "which "
     "who when where how many much each all any both either neither only also among across after before between based "
     "according given using while although though however therefore thus hence overall finally first second next note "
     "answer result conclusion final since because out per within over under about total"
 )
 FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
-_WORD = re.compile(rf"[a-z]{{2,}}|[{CJK}]")
+_WORD = re.compile(rf"[a-z]{{2,}}|(?<![0-9.,])(?:19|20)[0-9]{{2}}|[{CJK}]")
 STEM_LENGTH = 5
 """Letters kept of a word, so that "provinces" meets "province" and "increased" meets "increase"."""
 
@@ -42,15 +45,29 @@ _CHINESE = {spellings(count)[1]: count for count in range(10)} | {"两": 2}
 _CHINESE_SCALES = {"十": 10, "百": 100, "千": 1000}
 _SMALL = "(?:" + "|".join(_ENGLISH) + r")\b"
 _IN_WORDS = re.compile(
-    rf"\b(?:{_SMALL}|a(?= (?:hundred|thousand)))(?:[- ](?:{_SMALL}|(?:hundred|thousand|million|billion)\b(?: and(?= {_SMALL}))?)){{0,12}}"
-    r"(?!-| (?:third|quarter|fifth|half)s?\b)|(?<![第之这每同唯统任另哪上下0-9])[零一二两三四五六七八九十][零一二两三四五六七八九十百千]{0,8}"
+    rf"\b(?:{_SMALL}|a(?= (?:hundred|thousand)))(?:[- ](?:{_SMALL}|(?:hundred|thousand|million"
+    rf"|billion)\b(?: and(?= {_SMALL}))?)){{0,12}}"
+    r"(?!-| (?:third|quarter|fifth|half)s?\b)"
+    r"|(?<![第之这每同唯统任另哪上下0-9])[零一二两三四五六七八九十][零一二两三四五六七八九十百千]{0,8}"
     r"(?=[个家省项次人年天种条件名位座只所。.\s]|$)"
 )
 
 
+def change_in(words: str) -> int:
+    """1 where words speak of a rise, -1 of a fall, 0 of neither or both."""
+    return bool(RISES.search(words)) - bool(FALLS.search(words))
+
+
+def extreme_in(words: str) -> int:
+    """1 where words speak of the higher or highest, -1 of the lower or lowest, 0 of neither or both."""
+    return bool(HIGH.search(words)) - bool(LOW.search(words))
+
+
 def content_words(lower: str) -> frozenset[str]:
-    """The stems of the words that carry meaning; each Chinese character counts as one."""
-    return frozenset(word.removesuffix("s")[:STEM_LENGTH] for word in _WORD.findall(lower) if word not in FUNCTION_WORDS)
+    """The stems of the words that carry meaning; a year or a Chinese character counts as one."""
+    return frozenset(
+        word.removesuffix("s")[:STEM_LENGTH] for word in _WORD.findall(lower) if word not in FUNCTION_WORDS
+    )
 
 
 def number_words(lower: str, start: int = 0, end: int | None = None) -> Iterator[Number]:

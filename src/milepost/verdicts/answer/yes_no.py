@@ -8,17 +8,22 @@ from milepost.verdicts.answer.commitment import Mention, Reading
 from milepost.verdicts.answer.message import READ_LIMIT, Message, Span, sentences
 from milepost.verdicts.answer.no_data import reports_no_data
 from milepost.verdicts.answer.question import Question
-from milepost.verdicts.answer.wording import CJK, FALLS, HIGH, LOW, NEGATION, RISES, content_words
+from milepost.verdicts.answer.wording import CJK, NEGATION, change_in, content_words, extreme_in
 
 OPENS_REPLY = 3.0
 """Points for being the reply's first word, the usual place of a yes or no."""
 RESTATES = 0.4
 """The share of a sentence's words that must be the question's for it to answer the question."""
 
-_ENDS = r"(?= *(?:[^\w\s]|$|\n)| (?:if|or|and|because|since|as|but|when|for|it|they|the|there|i)\b)(?!-\w|\. ?[0-9]+\b(?! [a-z%]))"
+_ENDS = (
+    r"(?= *(?:[^\w\s]|$|\n)| (?:if|or|and|because|since|as|but|when|for|it|they|the|there|i)\b)(?!-\w"
+    r"|\. ?[0-9]+\b(?! [a-z%]))"
+)
 _WORD = re.compile(
-    rf"\b(?:(?P<yes>yes\b|yep\b|(?:true|^correct|^y$){_ENDS})|(?:no|nope|false|^incorrect|^n$){_ENDS})"
-    rf"|(?:(?<![{CJK}])|(?<=[是为或]))(?:不是|否|不对|不|不会|没有|(?P<shi>是的?(?!:)|对|会))(?=或|还是|[^{CJK}]|$)(?! ?[0-9a-z\"])"
+    rf"\b(?:(?P<denied>not (?:true|the case))|(?P<yes>yes\b|yep\b|(?:true|^correct|^y$){_ENDS})|(?:no|nope|false"
+    rf"|^incorrect|^n$){_ENDS})"
+    rf"|(?:(?<![{CJK}])|(?<=[是为或]))(?:不是的?|否|不对|不|不会|没有|(?P<shi>是的?(?!:)|对|会))(?=或|还是|[^{CJK}]"
+    r"|$)(?! ?\"?[0-9a-z])"
 )
 _SHORT_ANSWER = re.compile(r"(?:it|they|there|that) (?:is|are|was|were|does|do|did|has|have)(?: not|n't)?\b")
 
@@ -30,7 +35,7 @@ class Truth(Struct, frozen=True):
     def mentions(self, message: Message, span: Span) -> list[Mention]:
         mentions = []
         for found in _WORD.finditer(message.lower, *span):
-            said = bool(found["yes"] or found["shi"])
+            said = bool(found["yes"] or found["shi"]) and not found["denied"]
             mentions.append(Mention(*found.span(), said, said == self.value, weight=OPENS_REPLY * (found.start() == 0)))
         return mentions
 
@@ -57,4 +62,4 @@ def _restates(sentence: str, question: Question) -> bool:
 
 
 def _lean(words: str) -> int:
-    return bool(HIGH.search(words) or RISES.search(words)) - bool(LOW.search(words) or FALLS.search(words))
+    return extreme_in(words) or change_in(words)
