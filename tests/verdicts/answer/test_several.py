@@ -36,6 +36,7 @@ CITIES = ["Oslo", "Riga", "Turku"]
         ("Acme Co., Ltd., 4.5", ["Acme Co., Ltd.", 4.5], 1),
         ("Travel, Vacations and Timeshare, 85", ["Travel, Vacations and Timeshare", 85], 1),
         ("Oslo (4.5)", ["Oslo", 4.5], 1),
+        ("Oslo — 1,873.46", ["Oslo", 1873.46], 1),
         ("Oslo: 4.5", ["Oslo", 4.5], 1),
         ("Oslo", ["Oslo", 4.5], 0.5),
         ("[4.5, Oslo]", ["Oslo", 4.5], 0),
@@ -100,6 +101,17 @@ def test_sets(answer, reply, score, asked):
 )
 def test_dicts_by_key(answer, reply, score):
     assert answer(reply, {"adults": 310, "children": 95}).score == score
+
+
+def test_a_set_inside_a_list(answer):
+    gold, guidelines = [2021, ["Oslo", "Riga"]], "Give [year, [ports in any order]]."
+    assert answer('[2021, ["Riga", "Oslo"]]', gold, guidelines).score == 1
+    assert answer('[2021, ["Riga", "Oslo", "Turku"]]', gold, guidelines).score == 0.5
+
+
+def test_another_order_is_unsettled_where_the_task_names_none(answer):
+    assert not answer("Riga, Oslo, Turku", CITIES).settled
+    assert answer("Riga, Oslo, Turku", CITIES, "Rank them.").settled
 
 
 def test_each_part_has_its_own_precision(answer):

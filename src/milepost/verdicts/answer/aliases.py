@@ -21,6 +21,8 @@ ALIASES = {
 }
 CHINESE_PROVINCES = tuple(group.rpartition("/")[2] for group in _PROVINCES.split())
 
+PROVINCES = frozenset(_PROVINCES.replace("/", " ").split())
+
 _QUARTER = re.compile(r"(?P<before>[0-9]{4})?q(?P<quarter>[1-4])(?P<after>[0-9]{4})?")
 
 

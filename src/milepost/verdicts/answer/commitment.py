@@ -151,7 +151,7 @@ def _choose(message: Message, place: Place, standing: list[Weighed], gold: Gold,
     if place.standing is Standing.PROSE and chosen.right:
         if refusal := gives_up(message, place):
             return Reading(0.0, False, refusal)
-        if (best.weight < ASSERTED or best.context.supposes()) and is_unfinished(message, place):
+        if (best.weight < ASSERTED or not clear or best.context.supposes()) and is_unfinished(message, place):
             return Reading(0.0, False, place.spans[-1], "ended with")
         clear = clear and best.weight > 0
     return Reading(float(chosen.right), clear and chosen.sure, span)

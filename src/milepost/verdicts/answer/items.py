@@ -11,14 +11,14 @@ from milepost.verdicts.answer.message import READ_LIMIT, Message, Place, Span, S
 _QUOTED = r"\"[^\"\n]{0,300}\""
 _BRACKET = re.compile(_QUOTED + r"|[\[\]{}]")
 _INDEXED = re.compile(r"[A-Za-z_\])]")
-_COMMA = r"(?:(?<![0-9]),|,(?![0-9]{3}(?![0-9]))|[，、;])(?! ?(?:Ltd|Inc|LLC)\b)(?: and )?"
+_COMMA = r"(?:(?<![0-9]),|(?<=[0-9]{4}),|,(?![0-9]{3}(?![0-9]))|[，、;])(?! ?(?:Ltd|Inc|LLC)\b)(?: and )?"
 _LINES, _COMMAS, _EVERY_COMMA, _WORDS, _SPACES = (
     re.compile(rf"{_QUOTED}|(?<!\w)'[^'\n]{{0,300}}'(?!\w)|(?P<cut>{cut})|[\[\](){{}}]")
     for cut in (
         r"[;\n>→]| -> | \| ",
         _COMMA,
         "[,，、;]",
-        rf"{_COMMA}| and | & | / |\. (?=[A-Z]\w+:)|[和及与]| (?=\(?[2-9][.)] )",
+        rf"{_COMMA}| and | [&/—–] |\. (?=[A-Z]\w+:)|[和及与]| (?=\(?[2-9][.)] )",
         r"(?<=[0-9]) +(?=-?[0-9])",
     )
 )
@@ -112,7 +112,8 @@ def split(message: Message, span: Span, shape: Shape) -> list[Span]:
     """The items of a span, by the separators that give as many as the gold has, or else by those that give most."""
     names = [(at, at + len(name)) for name in shape.names if (at := message.lower.find(name, *span)) >= 0]
     best: list[Span] = []
-    for separators in (_LINES, _COMMAS, _WORDS, _EVERY_COMMA, _SPACES):
+    # The last two would cut 1,250 or "Block 7 12" apart, so they are for a gold of numbers alone.
+    for separators in (_LINES, _COMMAS, _WORDS, *(() if shape.names else (_EVERY_COMMA, _SPACES))):
         items = _split_at(message.text, span, separators, names)
         hides_more = separators is _COMMAS and items and _split_at(message.text, items[-1], _WORDS, names)[1:]
         if len(items) == shape.count and not hides_more and len(items) >= len(best):

@@ -17,7 +17,7 @@ MOST_SPANS = 24
 QUOTE_LIMIT = 200
 """Characters quoted: about two lines of a terminal."""
 
-_PUNCTUATION = str.maketrans("：；（）！？［］【】｛｝＝“”「」\r\t", ':;()!?[][]{}=""""  ')
+_PUNCTUATION = str.maketrans("：；（）！？［］【】｛｝＝“”「」\r\t’‐‑", ":;()!?[][]{}=" + '"' * 4 + "  '--")
 _ODD_PUNCTUATION = re.compile("[" + re.escape("".join(map(chr, _PUNCTUATION))) + "]")
 _DASH_AS_MINUS = re.compile(r"(?<![\w%)])(?<![0-9%] )–(?=[$€£¥]?[0-9])")
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
@@ -38,6 +38,8 @@ _LATEX = tuple(
 )
 _BOLD = re.compile(r"\*\*([^*\n]{1,300})\*\*|__(?<!\w__)([^_\n]{1,300})__(?!\w)")
 _STRUCK_OUT = re.compile(r"~~[^~\n]{1,300}~~")
+# Letters that touch a number would make it part of a word: RMB1,200 and _8.5_.
+_TOUCHING = re.compile(r"(?:RMB|CNY|USD|EUR|GBP|Rs)(?=[0-9])|_(?<!\w_)(?=[-0-9])|_(?<=[0-9%]_)(?!\w)")
 _FENCE = re.compile(r"```(?:[a-z]{1,12}(?= *\n))?")
 _COPULA = r"(?:is|are|was|would be|should be|will be|remains)\b"
 _MARKER = re.compile(
@@ -113,6 +115,7 @@ def read_message(original: str) -> Message:
             text = pattern.sub(replacement, text)
     if "~~" in text:
         text = _STRUCK_OUT.sub("", text)
+    text = _TOUCHING.sub("", text)
     if "`" in text:
         text = _FENCE.sub("", text).replace("`", "")
     pieces, bold, read, length = [], [], 0, 0

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from milepost.language.names import fold, short_name
-from milepost.verdicts.answer.aliases import ALIASES, aliases
-from milepost.verdicts.answer.commitment import REPEATS_QUESTION, Mention
+from milepost.verdicts.answer.aliases import ALIASES, PROVINCES, aliases
+from milepost.verdicts.answer.commitment import REPEATS_QUESTION, WRONG_KIND, Mention
 from milepost.verdicts.answer.message import Message, Span
 from milepost.verdicts.answer.question import Question
 from milepost.verdicts.answer.rivals import can_be_name, capitalised_names, enumerated_labels, opens_sentence
@@ -30,6 +30,7 @@ _KIND_AFTER = re.compile(
     rf"(?:\.?,? (?:(?:\w+ )?autonomous )?{_KIND})+|[省市县]|\w{{0,3}}自治区|(?:股份)?(?:有限)?(?:责任)?公司"
 )
 _KIND_AT_END = re.compile(rf"(?i) {_KIND}$")
+_FIRM = re.compile(r" (?:Co|Ltd|Inc|LLC|Corp|Corporation|Company|Group)\b|公司|集团")
 _TITLE = re.compile(rf"{_KIND}|hurricane|storm|option|choice|mr|mrs|ms|dr")
 # What makes another name of any name or label: West Virginia, non-smoker, unit_price_eur, 不合格.
 _CHANGES_BEFORE = re.compile(
@@ -51,6 +52,10 @@ class Name(Struct, frozen=True):
     offered: bool
     """The task names it, as one of the choices."""
     selects: bool = True
+
+    @property
+    def is_province(self) -> bool:
+        return not self.spellings.isdisjoint(PROVINCES)
 
     def mentions(self, message: Message, span: Span) -> list[Mention]:
         start, end = span
@@ -117,6 +122,8 @@ class Name(Struct, frozen=True):
 
     def _describes(self, word: str) -> bool:
         """Whether a capitalised word beside the name only says what it is."""
+        if word == "city":
+            return self.is_province  # Beijing City is Beijing; Kansas City is not Kansas.
         return word in FUNCTION_WORDS or bool(_TITLE.fullmatch(word) or content_words(word) & self.question.words)
 
     def _rival(self, message: Message, span: Span, weight: float) -> Mention:
@@ -125,6 +132,8 @@ class Name(Struct, frozen=True):
         in_question = name.lower() in self.question.text or _TITLE.fullmatch(name.lower())
         weight += REPEATS_QUESTION * bool(in_question and not self.offered)
         weight += UNLIKE_GOLD * (name.isupper() > self.written.isupper() or self.written.islower() > name.islower())
+        weight += WRONG_KIND * (self.is_province and "".join(words) not in PROVINCES)
+        weight += UNLIKE_GOLD * bool(_FIRM.search(name) and not _FIRM.search(self.written))
         return Mention(*span, "".join(words), False, not self._may_mean(name, words), weight)
 
     def _may_mean(self, other: str, words: list[str]) -> bool:

@@ -14,10 +14,11 @@ _STOCK_PHRASE = re.compile(
 )
 _CANNOT = re.compile(
     r"(?:\b(?:can ?not|could not|unable to|did not|not able to|not possible to|impossible to)|n't) (?:be )?"
-    r"(?:determine|answer|tell|identif|comput|calculat)|无法(?:确定|回答|计算|判断|得出)"
+    r"(?:determine|answer|tell|say|decide|identif|comput|calculat)|无法(?:确定|回答|计算|判断|得出)"
 )
 _REWORDED = re.compile(
     rf"{_CANNOT.pattern}|(?:not|n't|unable to|not able to) (?:be )?(?:find|found|locate)"
+    r"|(?:not|n't) available|unavailable|\bnothing (?:relevant|on|about|for|match)|^unknown\W*$"
     r"|\b(?:does|do)(?: not|n't) (?:contain|include|have|cover|appear|exist)|\b(?:is|are) (?:missing|absent"
     r"|not (?:present|in the))"
     rf"|\bno (?:\w+ ){{1,3}}{_DATA}|\bn/a\b|[找查]不到|无法找到|未(?:找到|查询到|包含|收录)|没有?(?:找到|查到)"

@@ -15,7 +15,7 @@ CORRECTED, CONCLUDED, ASSERTED, ON_TOPIC, RIGHT_END = 3.0, 2.0, 2.0, 2.5, 1.5
 
 _CLAUSE_BREAK = re.compile(r"[;。!?\n，]|[.,] | (?:and|but|while|whereas|although|though|because|so|which) | [—–] ")
 _SENTENCE_BREAK = re.compile(r"[;。!?\n]|\. |,? (?:but|while|whereas) |，(?:但|而)")
-_FILLER = r"(?: (?:the|a|an|about|only|just|be|equal to|that of|in|second-placed?|runner-up|[\w-]+'s))*[ \"'$€£¥]*$"
+_FILLER = r"(?: (?:the|a|an|about|only|just|be|say|equal to|that of|in|second-placed?|runner-up|[\w-]+'s))*[ \"'$€£¥]*$"
 _DENIED = re.compile(
     r"(?:\b(?:not|never|neither|nor|rather than|instead of|unlike|excluding|except|other than|at least|at most|up from"
     rf"|down from|short of|ruled? out|as opposed to|cannot)|n't|≠|!=){_FILLER}|(?:不是|并非|而非|不为|不等于|排除|除了"
@@ -45,7 +45,7 @@ _RUNNER_UP_BEFORE = re.compile(
 )
 _RUNNER_UP_AFTER = re.compile(
     rf"(?: \([^()]*\))?[ ,(]*(?:(?:is|was|ranks|ranked|comes|came|places|in|a|the|close|distant|only|just) )*"
-    rf"(?:{_PLACED}(?!(?: place)?(?::| is| was))|behind\b|trail|follow(?:s|ed(?! by)))"
+    rf"(?:{_PLACED}(?!(?: place)?(?::| is| was))|(?:overtaken|beaten|surpassed|outranked) by|behind\b|trail|follow(?:s|ed(?! by)))"
     r"|(?:\([^()]*\))?(?:[位排][居名列在]?|仅)?(?:第[二三]|次之|紧随|次于)"
 )
 _WITHDRAWN = re.compile(

@@ -43,13 +43,14 @@ _ENGLISH = {spellings(count)[0]: count for count in (*range(20), *range(20, 100,
 _ENGLISH_SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
 _CHINESE = {spellings(count)[1]: count for count in range(10)} | {"两": 2}
 _CHINESE_SCALES = {"十": 10, "百": 100, "千": 1000}
+_DIGIT = "[零一二两三四五六七八九]"
 _SMALL = "(?:" + "|".join(_ENGLISH) + r")\b"
 _IN_WORDS = re.compile(
-    rf"\b(?:{_SMALL}|a(?= (?:hundred|thousand)))(?:[- ](?:{_SMALL}|(?:hundred|thousand|million"
-    rf"|billion)\b(?: and(?= {_SMALL}))?)){{0,12}}"
+    rf"\b(?:{_SMALL}|a(?= (?:hundred|thousand)))"
+    rf"(?:[- ](?:{_SMALL}|(?:hundred|thousand|million|billion)\b(?: and(?= {_SMALL}))?)){{0,12}}"
     r"(?!-| (?:third|quarter|fifth|half)s?\b)"
-    r"|(?<![第之这每同唯统任另哪上下0-9])[零一二两三四五六七八九十][零一二两三四五六七八九十百千]{0,8}"
-    r"(?=[个家省项次人年天种条件名位座只所。.\s]|$)"
+    rf"|(?<![第这每同唯统任另哪上下0-9])(?!(?<=之)一)(?:{_DIGIT}|十)(?:{_DIGIT}|[十百千万]){{0,16}}"
+    r"(?=[个家省项次人年天种条件名位座只所元。.\s]|$)"
 )
 
 
@@ -90,7 +91,9 @@ def _english(words: str) -> int:
 def _chinese(characters: str) -> int:
     total = digit = 0
     for character in characters:
-        if character in _CHINESE_SCALES:
+        if character == "万":
+            total, digit = (total + digit) * 10_000, 0
+        elif character in _CHINESE_SCALES:
             total, digit = total + max(digit, 1) * _CHINESE_SCALES[character], 0
         else:
             digit = _CHINESE[character]

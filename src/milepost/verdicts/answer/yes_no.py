@@ -20,11 +20,12 @@ _ENDS = (
     r"|\. ?[0-9]+\b(?! [a-z%]))"
 )
 _WORD = re.compile(
-    rf"\b(?:(?P<denied>not (?:true|the case))|(?P<yes>yes\b|yep\b|(?:true|^correct|^y$){_ENDS})|(?:no|nope|false"
+    rf"\b(?:(?P<denied>not (?:true|the case|correct|at all))|(?P<yes>yes\b|yep\b|(?:true|(?:^|(?<=that's )|(?<=that is ))correct|^y$){_ENDS})|(?:no|nope|false"
     rf"|^incorrect|^n$){_ENDS})"
     rf"|(?:(?<![{CJK}])|(?<=[是为或]))(?:不是的?|否|不对|不|不会|没有|(?P<shi>是的?(?!:)|对|会))(?=或|还是|[^{CJK}]"
     r"|$)(?! ?\"?[0-9a-z])"
 )
+_OPEN_QUESTION = re.compile(r"\b(?:whether|if|may|might|unclear)\b|是否|可能")
 _SHORT_ANSWER = re.compile(r"(?:it|they|there|that) (?:is|are|was|were|does|do|did|has|have)(?: not|n't)?\b")
 
 
@@ -46,7 +47,7 @@ def implied_truth(message: Message, gold: Truth, question: Question) -> Reading:
     whole = (max(len(lower) - READ_LIMIT, 0), len(lower))
     spans = [span for span in sentences(message.text, whole) if _restates(lower[span[0] : span[1]], question)]
     if not spans or reports_no_data(message, whole):
-        return Reading(0.0, not spans and len(lower) < 40, None)
+        return Reading(0.0, bool(not spans and reports_no_data(message, whole)), None)
     span = max(reversed(spans), key=lambda each: len(content_words(lower[each[0] : each[1]]) & question.words))
     sentence = lower[span[0] : span[1]]
     denies = bool(NEGATION.search(sentence)) != bool(NEGATION.search(question.text))
@@ -56,7 +57,7 @@ def implied_truth(message: Message, gold: Truth, question: Question) -> Reading:
 
 def _restates(sentence: str, question: Question) -> bool:
     words = content_words(sentence)
-    if re.search(r"\b(?:whether|if|may|might|unclear)\b|是否|可能", sentence) or sentence in question.text:
+    if _OPEN_QUESTION.search(sentence) or sentence in question.text:
         return False
     return bool(_SHORT_ANSWER.match(sentence)) or len(words & question.words) > RESTATES * len(words)
 
