@@ -1,0 +1,121 @@
+"""Fit the weights in `src/milepost/verdicts/weights.json` to the labels of the tuning sets.
+
+Each model is a logistic regression, pulled towards `priors.toml`. A label names a step and not a place, so a
+milestone's candidates in that step form a bag of which at least one is right; its earlier candidates are all wrong.
+"""
+
+import json
+import tomllib
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import sets
+from milepost.settings import Settings
+from milepost.verdicts import model
+from milepost.verdicts.answer import grade_answer
+from milepost.verdicts.features.context import inferred_features, shown_features
+from milepost.verdicts.findings import Findings
+from milepost.verdicts.milestones import shown_chances
+
+PULL = 1.0
+"""The precision of each prior: a weight is expected within about 1 of it."""
+DEBATABLE = 0.6
+"""The weight of a label on which careful readers could differ."""
+CASE = 2.0
+"""The weight of a case, whose label is beyond doubt."""
+
+
+def priors():
+    tables = tomllib.loads(Path(__file__).with_name("priors.toml").read_text(encoding="utf-8"))
+    shared = tables.pop("label")
+    return {name: (shared if name in ("number", "name", "truth") else {}) | table for name, table in tables.items()}
+
+
+def regress(bags, prior):
+    """Weights for bags of (feature rows, whether one row is right, weight), by Newton steps on each bag's likeliest row."""
+    names = list(prior)
+    start = np.array([prior[name] for name in names])
+    if not bags:
+        return dict(prior)
+    rows = np.array([[1.0 if name == "bias" else row[name] for name in names] for bag, _, _ in bags for row in bag])
+    ends = np.cumsum([len(bag) for bag, _, _ in bags])
+    right, worth = np.array([bag[1] for bag in bags], float), np.array([bag[2] for bag in bags])
+    signs = np.sign(start) * [name != "bias" for name in names]
+    weights, free = start.copy(), np.ones(len(names), bool)
+    for _ in range(40):
+        odds = rows @ weights
+        x = rows[
+            [end - len(bag[0]) + odds[end - len(bag[0]) : end].argmax() for end, bag in zip(ends, bags, strict=True)]
+        ]
+        p = 1 / (1 + np.exp(-x @ weights))
+        gradient = x.T @ (worth * (p - right)) + PULL * (weights - start)
+        hessian = (x.T * (worth * p * (1 - p))) @ x + PULL * np.eye(len(names))
+        free = (weights * signs > 0) | (gradient * signs <= 0)
+        weights[free] -= 0.5 * np.linalg.solve(hessian[np.ix_(free, free)], gradient[free])
+        weights[weights * signs < 0] = 0
+    return {name: round(float(weight), 2) + 0.0 for name, weight in zip(names, weights, strict=True)}
+
+
+def labelled(examples):
+    """Each milestone of each run under the present weights, as (findings, index, label, weight)."""
+    for example in examples:
+        answer = grade_answer(example.trajectory, example.task)
+        findings = Findings(example.trajectory, example.task, answer, Settings().tolerance)
+        labels = {label["key"]: label for label in example.label["milestones"]}
+        for index, milestone in enumerate(example.task.milestones):
+            label = labels[milestone.key]
+            yield findings, index, label, {True: DEBATABLE, False: 1.0, None: CASE}[label.get("debatable")]
+
+
+def candidate_bags(examples):
+    bags = defaultdict(list)
+    for findings, index, label, weight in labelled(examples):
+        step = label["first_step"] if label["evidence_type"] == "direct" else float("inf")
+        grouped = defaultdict(list)
+        for candidate in findings.search.candidates(index):
+            if candidate.sighting.passage.step <= step:
+                grouped[candidate.model, candidate.sighting.passage.step == step].append(candidate.features)
+        for (name, right), rows in grouped.items():
+            bags[name].append((rows, right, weight))
+    return bags
+
+
+def fit(examples):
+    """Fit the models in the order in which they feed each other, leaving the weights in force."""
+    start = priors()
+    model.WEIGHTS.update(start)
+    for name, bags in candidate_bags(examples).items():
+        if name != "entries":
+            model.WEIGHTS[name] = regress(bags, start[name])
+    milestones = list(labelled(examples))
+    shown = [
+        ([shown_features(f, i)], label["evidence_type"] == "direct", w)
+        for f, i, label, w in milestones
+        if f.each[i].best
+    ]
+    model.WEIGHTS["shown"] = regress(shown, start["shown"])
+    unshown = [
+        ([inferred_features(f, shown_chances(f), i)[0]], label["achieved"], w)
+        for f, i, label, w in milestones
+        if label["evidence_type"] != "direct"
+    ]
+    model.WEIGHTS["inferred"] = regress(unshown, start["inferred"])
+
+
+def tuning_examples():
+    cases = [
+        sets.SHARED / "cases" / "numbers.jsonl",
+        *sorted((sets.ROOT / "tests" / "cases").glob("milestones*.jsonl")),
+    ]
+    return (
+        sets.public(held_out=False) + sets.own(held_out=False) + [case for path in cases for case in sets.cases(path)]
+    )
+
+
+if __name__ == "__main__":
+    sets.need_shared()
+    fit(tuning_examples())
+    target = sets.ROOT / "src" / "milepost" / "verdicts" / "weights.json"
+    target.write_text(json.dumps(model.WEIGHTS, indent=1) + "\n", encoding="utf-8")

@@ -1,0 +1,19 @@
+"""What a value is a value of: its row and column, its path, or its clause."""
+
+from milepost.evidence.labels.aligned import AlignedRow
+from milepost.evidence.labels.delimited import DelimitedRow
+from milepost.evidence.labels.line import Label, Line
+from milepost.evidence.labels.prose import ProseLine
+from milepost.evidence.passages import Passage
+
+__all__ = ["Label", "Line", "read_line"]
+
+
+def read_line(passage: Passage, offset: int) -> Line:
+    """The line that holds `offset`, in the first layout that fits it."""
+    span = passage.line_at(offset)
+    line: Line | None = passage.memo.get(span)
+    if line is None:
+        line = DelimitedRow.read(passage, *span) or AlignedRow.read(passage, *span) or ProseLine(passage, *span)
+        passage.memo[span] = line
+    return line

@@ -1,0 +1,106 @@
+"""What speaks for a name, an id or a date. Its letters prove nothing: it must be presented as the result."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from milepost.evidence.code import printed_by
+from milepost.evidence.keys import Key, is_superlative
+from milepost.evidence.listing import standing
+from milepost.evidence.passages import Run
+from milepost.evidence.sighting import Sighting
+from milepost.verdicts.candidate import Candidate, weigh
+from milepost.verdicts.features.label import label_features
+from milepost.verdicts.model import Features
+
+_SORTS = re.compile(r"(?i)sort|order by|nlargest|nsmallest|value_counts|most_common|rank")
+_PICKS = re.compile(
+    r"(?i)idxm|argm|\b(?:max|min)\(|limit 1\b|\.(?:index|iloc)\[-?[01]\]|head\(1\)|(?:head|tail) -(?:n ?)?1\b|mode\(|nlargest\(1|nsmallest\(1"
+)
+_CLAUSE_END = re.compile(r"[;；。]|[.!?](?:\s|$)|,? (?:but|while|whereas|though|although) |，(?:但|而)")
+_WINS = re.compile(
+    r"(?i)\b(?:wins?|won|ahead|first|steeper|faster|worse|better|more|stands out|answer|selected|pick|beats?|[a-z]{3,}er(?= than| at|[.,:;(]|$))\b|答案|胜出|第一|居首"
+)
+_LOSES = re.compile(
+    r"(?i)(?:ahead of|followed by|than|against|versus|vs\.?|over|behind|then|runner-up|second|next|not|except|exclud\w+|without|beats?|其次|高于|低于|超过|领先|第二|不是)"
+    r"[ 是为:：(*]*(?:is |the |comes )*[*]*$"
+)
+_SECOND = re.compile(
+    r"(?i)[^,;.]{0,30}\b(?:second|third|next|runner-up|follows|trails|ineligible|excluded|drops? out|misses|is not|does not)\b|[^，；。]{0,12}(?:次之|第二|第三|紧随|不符合|不满足)"
+)
+_LONGER_BEFORE = re.compile(r"(?<![.:!?] )\b(?!The |In |For |So |Only |Both |And |But |Now |Top )[A-Z][a-z]+[ -]$")
+_LONGER_AFTER = re.compile(r"[ -](?!Province|Municipality|Co\b|Company|County|SAR|Ltd|Inc|Autonomous)[A-Z][a-z]")
+_RANGE = re.compile(r"[0-9]{4} ?(?:[-–—~至到]|to) ?[0-9]{4}")
+
+
+def weigh_name(run: Run, key: Key, sighting: Sighting, company: Sequence[int], question: str) -> Candidate:
+    passage, line = sighting.passage, sighting.line
+    features, rival = label_features(run, key, sighting, numeric=False)
+    before, after = line.text[: sighting.start - line.start], line.text[sighting.end - line.start :]
+    features |= placing(key, sighting)
+    in_sentence = not sighting.label.tabular and not features["in_listing"]
+    clause = f"{_CLAUSE_END.split(before[-200:])[-1]} {_CLAUSE_END.split(after[:200], maxsplit=1)[0]}"
+    clause_terms = key.vocabulary.terms(clause)
+    won = in_sentence and (is_superlative(clause, clause_terms) or bool(_WINS.search(clause)))
+    low = passage.offset + line.start
+    features |= {
+        "partial": sighting.partial,
+        "inside_longer_name": sighting.written[:1].isupper()
+        and bool(_LONGER_BEFORE.search(before[-25:]) or _LONGER_AFTER.match(after)),
+        "in_range": bool(_RANGE.search(f"{before[-8:]}{sighting.written}{after[:8]}")) and sighting.written.isdigit(),
+        "marker": sighting.label.marker and not features["top_of_ranking"],
+        "called_winner": won and key.selects,
+        "called_loser": in_sentence
+        and bool(_LOSES.search(before[-40:]) or _SECOND.match(after))
+        and key.terms.isdisjoint({"second", "third"}),
+        "clause_fits": len(key.terms & clause_terms) / max(len(key.terms), 1) if in_sentence else 0,
+        "clause_conflicts": in_sentence and bool(key.conflicts(clause_terms)),
+        "alone": not features["in_listing"] and not passage.said and len(passage.text) < 300,
+        "whole_line": not (before + after).strip(" *.\"'[]"),
+        "picked_by_code": not features["in_listing"] and bool(_PICKS.search(printed_by(sighting) or passage.code)),
+        "typed_in_code": sighting.written in passage.code,
+        "in_question": sighting.written in question,
+        "closing": passage.said and passage.step == run.last_step,
+        "company_in_line": bisect_left(company, low) < bisect_left(company, passage.offset + line.end),
+        "looked_up": not key.selects
+        and bool(features["name_fits"])
+        and bool(features["entity_in_label"] or features["subject_in_label"]),
+        "selection_in_dump": key.selects and passage.is_dump,
+    }
+    return weigh(sighting, "name", features, rival)
+
+
+def placing(key: Key, sighting: Sighting) -> Features:
+    """Where the sighting's row stands in its listing, against the place that the key asks for."""
+    place = standing(sighting)
+    listed = place.rows > 1
+    by_code = bool(_SORTS.search(sighting.passage.code))
+    # Two or three rows fall in order by chance.
+    ranked = listed and (
+        (place.order != 0 and (by_code or place.rows > 3)) or (by_code and place.order == 0 and place.extreme)
+    )
+    wanted = 1 if "second" in key.terms else 2 if "third" in key.terms else 0
+    top, bottom = place.above == wanted, place.below == 0 and not wanted
+    return {
+        "in_listing": listed,
+        "top_of_ranking": ranked and top,
+        "top_against_key": ranked
+        and top
+        and place.order == (1 if "min" in key.terms else -1 if "max" in key.terms else 9),
+        "end_of_ranking": ranked and bottom and (place.order == 1) == key.wants_low,
+        "second_of_ranking": ranked and place.above == wanted + 1 and not bottom,
+        "top_of_unsorted": listed and top and not ranked,
+        "middle": listed and not top and not bottom,
+        "extreme": listed and place.extreme,
+        "selection_in_listing": listed and key.selects and not (ranked and (top or bottom)),
+    }
+
+
+def weigh_truth(run: Run, key: Key, sighting: Sighting) -> Candidate:
+    features, rival = label_features(run, key, sighting, numeric=False)
+    expression = printed_by(sighting)
+    features |= {
+        "in_listing": sighting.label.tabular and sighting.passage.text.count("\n") > 3,
+        "compared_by_code": any(sign in expression for sign in ("<", ">", "==")),
+    }
+    return weigh(sighting, "truth", features, rival)

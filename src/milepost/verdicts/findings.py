@@ -1,0 +1,91 @@
+"""What the run itself shows of each milestone, before anything is inferred."""
+
+from functools import cached_property
+
+from msgspec import Struct
+
+from milepost.evidence.passages import Run
+from milepost.language.names import name_words, truth_of
+from milepost.result import Answer
+from milepost.task import Task, Value
+from milepost.trajectory import Trajectory
+from milepost.verdicts.candidate import Candidate
+from milepost.verdicts.dependencies import Link, dependencies, upstream
+from milepost.verdicts.direct import Search
+from milepost.verdicts.gold import Gold, is_number, leaves
+from milepost.verdicts.instead import Instead, find_instead
+from milepost.verdicts.model import chance
+
+CONVINCING = 4.0
+"""Log odds from which later candidates are not weighed: they could change neither the verdict nor its step."""
+FIRST_ODDS = -0.5
+"""Once a milestone is known to be shown, an earlier place with these log odds is more likely than not to show it too."""
+
+
+class Finding(Struct, frozen=True):
+    best: Candidate | None
+    first: Candidate | None
+    """The earliest candidate that shows the milestone, if any does."""
+    instead: Instead | None
+
+    @property
+    def chance(self) -> float:
+        return chance(self.best.odds) if self.best else 0.0
+
+    @property
+    def doubt(self) -> float:
+        """How clearly the agent got another value."""
+        return self.instead.fit if self.instead else 0.0
+
+
+class Findings:
+    """One run's findings, with the task's dependencies and the answer, which each verdict is read against."""
+
+    def __init__(self, trajectory: Trajectory, task: Task, answer: Answer, tolerance: float) -> None:
+        self.task, self.answer = task, answer
+        self.gold = Gold(task)
+        self.search = Search(Run(trajectory), self.gold, tolerance)
+        self.each = [self._find(index) for index in range(len(task.milestones))]
+
+    @cached_property
+    def needs(self) -> list[dict[int, Link]]:
+        return dependencies(self.task, self.gold.keys, self.gold.places)
+
+    @cached_property
+    def upstream(self) -> list[dict[int, Link]]:
+        return upstream(self.needs)
+
+    @cached_property
+    def answer_index(self) -> int | None:
+        """The milestone that is the gold answer itself."""
+        milestones = list(enumerate(self.task.milestones))
+        if truth_of(self.task.answer) is not None:
+            milestones = [(i, m) for i, m in milestones[-1:] if truth_of(m.value) is not None]
+        return next((i for i, m in reversed(milestones) if _same(m.value, self.task.answer)), None)
+
+    def is_answer_part(self, index: int) -> bool:
+        value = self.task.milestones[index].value
+        return any(_same(value, leaf) for _, leaf in leaves(self.task.answer))
+
+    def _find(self, index: int) -> Finding:
+        weighed: list[Candidate] = []
+        for candidate in self.search.candidates(index):
+            weighed.append(candidate)
+            if candidate.odds >= CONVINCING:
+                break
+        best = max(weighed, key=lambda candidate: candidate.odds, default=None)
+        if best is None:
+            return Finding(None, None, find_instead(self.search, index, None))
+        step = next(c for c in weighed if c.odds >= min(FIRST_ODDS, best.odds - 0.5)).sighting.passage.step
+        first = max((c for c in weighed if c.sighting.passage.step == step), key=lambda candidate: candidate.odds)
+        return Finding(best, first, find_instead(self.search, index, best) if best.odds < CONVINCING else None)
+
+
+def _same(a: Value, b: Value) -> bool:
+    if truth_of(a) is not None or truth_of(b) is not None:
+        return truth_of(a) is truth_of(b)
+    if is_number(a) and is_number(b):
+        return abs(a - b) <= 0.002 * abs(b)
+    if isinstance(a, list | dict) or isinstance(b, list | dict):
+        return bool(a == b)
+    return name_words(str(a)) == name_words(str(b))

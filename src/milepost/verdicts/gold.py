@@ -1,0 +1,100 @@
+"""What a task's own text says of its milestones: the gold step that reaches each, and the names that a key leaves unsaid."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import TypeGuard
+
+from milepost.evidence.keys import Key, Vocabulary
+from milepost.language.names import truth_of
+from milepost.language.numbers import decimals_of, find_numbers, plain, rounds_to
+from milepost.task import Task, Value
+
+_CLAUSE = re.compile(r"[;；。]|\.\s")
+_REFERS = re.compile(r"(?i)(?<![a-z])(?:its|it|that|there|this|those|their|selected|same|top)(?![a-z])|该|其|当|那")
+
+
+def is_number(value: object) -> TypeGuard[float]:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def leaves(value: Value, path: str = "") -> Iterator[tuple[str, Value]]:
+    """The plain values inside a gold value, each with the keys and the record's names that lead to it."""
+    if isinstance(value, dict):
+        names = " ".join(item for item in value.values() if isinstance(item, str)) if path.endswith(" ") else ""
+        for name, item in value.items():
+            yield from leaves(item, f"{path} {name} {'' if isinstance(item, str) else names}".strip())
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from leaves(item, f"{path} ")
+    else:
+        yield path.strip(), value
+
+
+class Gold:
+    """A task, read for grading."""
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        milestones = task.milestones
+        self.vocabulary = Vocabulary(
+            f"{m.key} {' '.join(path for path, _ in leaves(m.value))}" for m in milestones
+        )  # fmt: skip
+        steps = [plain(step) for step in task.steps]
+        self._numbers = [(i, number) for i, step in enumerate(steps) for number in find_numbers(step)]
+        self.places: list[int | None] = []
+        """For each milestone, the index of the gold step that reaches it."""
+        self.keys: list[Key] = []
+        subject, place = "", 0
+        for milestone in milestones:
+            first = next((leaf for _, leaf in leaves(milestone.value)), "")
+            found = self._find(steps, first, place)
+            hints = ""
+            if found:
+                place, offset = found
+                hints = _clause(steps[place], offset)
+            key = Key(
+                milestone.key, self.vocabulary, task.question, hints, subject if _REFERS.search(milestone.key) else ""
+            )
+            if not found and steps:
+                # The first of the later steps that shares the most words with the key.
+                place = max(
+                    range(place, min(place + 4, len(steps))),
+                    key=lambda i: len(key.terms & self.vocabulary.terms(steps[i])),
+                )
+            self.keys.append(key)
+            self.places.append(place if steps else None)
+            if (isinstance(milestone.value, str) and truth_of(milestone.value) is None) or key.identifies(
+                milestone.value
+            ):
+                subject = str(milestone.value)
+
+    def _find(self, steps: list[str], value: Value, start: int) -> tuple[int, int] | None:
+        """The gold step and offset that state a value: the first from `start` on, else the last before."""
+        if is_number(value):
+            decimals, size = decimals_of(value), abs(value)
+            found = [
+                (i, number.start)
+                for i, number in self._numbers
+                if (shown := abs(number.value)) == size
+                or (
+                    decimals
+                    and math.isclose(shown, size, rel_tol=0.06)
+                    and number.decimals
+                    and rounds_to(shown, size, min(decimals, number.decimals))
+                )
+                or (number.scale and math.isclose(shown * 10.0**number.scale, size, rel_tol=0.002))
+            ]
+        elif isinstance(value, str) and truth_of(value) is None:
+            found = [(i, step.find(value)) for i, step in enumerate(steps) if value in step]
+        else:
+            return None
+        return next((place for place in found if place[0] >= start), found[-1] if found else None)
+
+
+def _clause(step: str, offset: int) -> str:
+    """The words of a gold step just before a value, and a few after."""
+    before = _CLAUSE.split(step[:offset])[-1]
+    return before[-70:] + re.split(r"[,;，；。(（]|\.\s| and ", step[offset : offset + 40], maxsplit=1)[0].lstrip(
+        "0123456789.,-"
+    )

@@ -1,0 +1,75 @@
+"""A verdict's reason, in words that a person can check against the quote."""
+
+from milepost.evidence.code import printed_by
+from milepost.result import Evidence
+from milepost.verdicts.candidate import Candidate
+from milepost.verdicts.findings import Findings
+from milepost.verdicts.instead import CLEAR
+from milepost.verdicts.model import WEIGHTS
+
+_PLACES = {
+    "top_of_ranking": "at the top of a ranking",
+    "end_of_ranking": "at the end of a ranking",
+    "called_winner": "named as the winner",
+    "picked_by_code": "picked out by the code",
+    "closing": "in the closing message",
+    "whole_listing": "as a whole listing",
+}
+_OBJECTIONS = {
+    "rival": "another value's label fits the milestone better",
+    "conflict": "its label names another statistic or side",
+    "other_period": "it is for another period",
+    "other_entity": "it belongs to another entity",
+    "entity_absent": "nothing ties it to this entity",
+    "other_statistic": "it is another statistic",
+    "aggregate_in_dump": "it is a raw cell, and the milestone is computed",
+    "near_miss": "it is only near the value, and nothing says that it is this quantity",
+    "unit_wrong": "it is in another unit",
+    "unit_guessed": "it matches only in a unit that nothing states",
+    "unit_percent": "it matches only a hundred times off",
+    "looks_like_year": "it is a year",
+    "threshold": "it is a threshold",
+    "typed_in_code": "the agent typed it into the command",
+    "middle": "only as one row of a listing",
+    "selection_in_listing": "only as one row of a listing",
+    "selection_in_dump": "only in raw data",
+    "called_loser": "not as the winner",
+    "inside_longer_name": "only as part of a longer name",
+    "extra_members": "with other members",
+    "inside_listing": "only among other rows",
+    "scattered": "not together",
+    "out_of_order": "in another order",
+    "entry_misplaced": "under other names",
+}
+
+
+def why_shown(candidate: Candidate) -> str:
+    sighting = candidate.sighting
+    place = next((words for name, words in _PLACES.items() if candidate.features.get(name)), None)
+    if place:
+        return f"{_short(sighting.written)} stands {place}"
+    label = sighting.label
+    if not label.name and not label.row and (expression := printed_by(sighting)):
+        return f"printed by {_short(expression)}"
+    return label.describe()
+
+
+def why_missed(findings: Findings, index: int) -> tuple[str, Evidence | None, str | None]:
+    """The reason, the place that it points to, and what the agent got instead."""
+    finding = findings.each[index]
+    if finding.instead and finding.instead.fit >= CLEAR:
+        other = finding.instead.sighting
+        got = _short(other.written)
+        return f"step {other.passage.step} got {got} for it ({other.label.describe()})", other.cite(), got
+    if finding.best is None:
+        return "not shown, and nothing achieved depends on it", None, None
+    sighting, features = finding.best.sighting, finding.best.features
+    weights = WEIGHTS[finding.best.model]
+    against = [(weights[name] * features[name], words) for name, words in _OBJECTIONS.items() if features.get(name)]
+    objection = min(against)[1] if against else "nothing says that it is this quantity"
+    return f"step {sighting.passage.step} shows {_short(sighting.written)}, but {objection}", sighting.cite(), None
+
+
+def _short(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= 60 else f"{text[:59]}…"
