@@ -65,6 +65,7 @@ def test_spellings(answer, reply, gold, score):
         "Riga is second; Oslo is first.",
         "Riga comes second, behind Oslo.",
         "Riga trails Oslo.",
+        "Riga is second to Oslo",
         "Riga was overtaken by Oslo.",
         "Riga is lower than Oslo.",
         "Oslo is higher than Riga.",

@@ -37,6 +37,7 @@ CITIES = ["Oslo", "Riga", "Turku"]
         ("Travel, Vacations and Timeshare, 85", ["Travel, Vacations and Timeshare", 85], 1),
         ("Oslo (4.5)", ["Oslo", 4.5], 1),
         ("Oslo — 1,873.46", ["Oslo", 1873.46], 1),
+        ("- City: Riga\n- Index: 4.9\n\nOslo had 4.5.", ["Oslo", 4.5], 0),
         ("Oslo: 4.5", ["Oslo", 4.5], 1),
         ("Oslo", ["Oslo", 4.5], 0.5),
         ("[4.5, Oslo]", ["Oslo", 4.5], 0),
@@ -101,6 +102,10 @@ def test_sets(answer, reply, score, asked):
 )
 def test_dicts_by_key(answer, reply, score):
     assert answer(reply, {"adults": 310, "children": 95}).score == score
+
+
+def test_a_yes_is_not_implied_from_outside_its_item(answer):
+    assert answer("It is done.\n\n1. City: Riga\n2. Grew: No", ["Oslo", "Yes"]).score == 0
 
 
 def test_a_set_inside_a_list(answer):

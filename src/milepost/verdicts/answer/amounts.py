@@ -23,7 +23,7 @@ YEARS = (1800, 2100)
 
 # Points for the form of a number; see `stance` for those of its context.
 OPERAND, POPULATION, IN_WORDS, PERCENT_FOR_COUNT = -3.0, -2.0, -0.5, -2.0
-HAS_DECIMALS, SAME_DECIMALS, COUNTS_THE_THING = 1.5, 0.75, 2.0
+HAS_DECIMALS, SAME_DECIMALS, HAS_UNIT, COUNTS_THE_THING = 1.5, 0.75, 1.5, 2.0
 
 _ORDINAL = re.compile(r"(?:st|nd|rd|th)\b")
 _OPERAND_BEFORE = re.compile(r"[0-9%)] ?(?:[+×*/÷]| -|minus|divided by) ?\(?$")
@@ -61,7 +61,7 @@ class Amount(Struct, frozen=True):
 
     def _compare(self, number: Number, before: str, after: str) -> tuple[bool, bool]:
         """Whether a number is the gold, and whether that is beyond doubt."""
-        size = abs(number.value) * conversion(after, self.question.wording)
+        size = abs(number.value) * conversion(after, self.question)
         for power, sure in self._powers(number.scale, after):
             if self._equals(size * 10.0**power):
                 right, sure_of_sign = self._has_sign(number, before, after)
@@ -121,6 +121,7 @@ class Amount(Struct, frozen=True):
             + WRONG_KIND * bool(not question.ranks and _ORDINAL.match(after))
             + OPERAND * bool(_OPERAND_AFTER.match(after) or _OPERAND_BEFORE.search(before[-14:]))
             + POPULATION * bool(not self.selects and _POPULATION.search(before[-14:]))
+            + HAS_UNIT * (number.scale in self.scales)
             + IN_WORDS * written[0].isalpha()
             + COUNTS_THE_THING * bool(noun and question.counted and content_words(noun[0]) & question.counted)
         )

@@ -12,6 +12,7 @@ from milepost.verdicts.answer.wording import number_words
 
 _NO_VALUE_BEFORE = re.compile(r"(?:\b(?:step|per|top|table|figure|line|row|part)[ -]|[a-z]-|[0-9]:|±|\+/-|前|每) ?$")
 _NO_VALUE_AFTER = re.compile(r"[- ]?(?:decimal|d\.?p\b|significant|位小数)|:[0-9]|-(?!fold)[a-z]|\.[a-z]{2}|_")
+_STATUS_CODE = re.compile(r"\b(?:(?:api|server|request) error|error code|http(?: error| status)?):? [45][0-9]{2}\b")
 _LIST_MARKER = re.compile(r"(?m)^[ #>*-]{0,12}\(?[0-9]{1,2}(?:[.)] +(?=\S)|、)")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _RANK = re.compile(rf"\b({'|'.join(_ORDINALS)})\b|(?<=第)[一二三四五六七八九十]{{1,3}}")
@@ -31,6 +32,7 @@ def figures(message: Message, span: Span, whole: bool, ranks: bool) -> list[Numb
     if len(numbers) == 1 and (numbers[0].start, numbers[0].end) == span:
         return numbers
     skipped = [found.span() for found in _LIST_MARKER.finditer(lower, span[0], span[1] + 2)]
+    skipped += [found.span() for found in _STATUS_CODE.finditer(lower, *span)]
     if len(numbers) > 1:
         # A date's year stays, since a year can be the answer.
         dates = [date for date in find_dates(text, *span) if date.day]

@@ -1,9 +1,9 @@
-"""Units of length, mass and time, for a reply that uses another one than the task asks for."""
+"""Units of length, mass, time and proportion, for a reply that uses another one than the task asks for."""
 
 import re
 from functools import lru_cache
 
-from milepost.verdicts.answer.question import CACHED_TASKS
+from milepost.verdicts.answer.question import CACHED_TASKS, Question
 
 _FAMILIES = (
     {"km|kilomet(?:er|re)s?|公里|千米": 1000, "met(?:er|re)s?|米": 1, "cm|centimet(?:er|re)s?|厘米": 0.01,
@@ -16,15 +16,18 @@ _UNITS = [(family, size) for family, units in enumerate(_FAMILIES) for size in u
 _UNIT = "(?:" + "|".join(f"({spelling})" for units in _FAMILIES for spelling in units) + ")(?![a-z/])"
 _WRITTEN = re.compile(f" ?{_UNIT}")
 _ASKED = re.compile(rf"(?:\bin |how many |number of |\(|多少|以|单位[为：:]?){_UNIT}")
+_PARTS_OF_PERCENT = re.compile(r" ?(?:(?P<tenth>‰|per mille)|basis points?|bps\b)")
 
 
-def conversion(after: str, wording: str) -> float:
-    """What takes a number followed by `after` to the unit that a task's `wording` asks for; 1 if either names none."""
+def conversion(after: str, question: Question) -> float:
+    """What takes a number followed by `after` to the unit that a task asks for; 1 if either names none."""
+    if question.scales == {-2} and (part := _PARTS_OF_PERCENT.match(after)):
+        return 0.1 if part["tenth"] else 0.01
     written = _WRITTEN.match(after)
     if written is None:
         return 1.0
     family, size = _unit(written)
-    asked = [each for kind, each in _asked(wording) if kind == family]
+    asked = [each for kind, each in _asked(question.wording) if kind == family]
     return 1.0 if not asked or size in asked else size / asked[-1]
 
 

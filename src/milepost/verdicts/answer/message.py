@@ -149,10 +149,10 @@ def _places_from(message: Message, start: int) -> Iterator[Place]:
     yield Place(Standing.BOLD, [span for span in message.bold if span[0] >= start and not _is_heading(text, span)])
     long = end - start > 2 * READ_LIMIT
     stretches = [(start, start + READ_LIMIT), (end - READ_LIMIT, end)] if long else [(start, end)]
-    yield Place(Standing.PROSE, [span for stretch in stretches for span in sentences(text, stretch)])
+    yield Place(Standing.PROSE, [span for stretch in stretches for span in _sentences(text, stretch)])
 
 
-def sentences(text: str, span: Span) -> list[Span]:
+def _sentences(text: str, span: Span) -> list[Span]:
     return [found.span() for found in _SENTENCE.finditer(text, *span)]
 
 

@@ -64,7 +64,7 @@ def _hedge(message: Message, items: list[Span]) -> Reading | None:
 
 
 def _score_listing(message: Message, gold: Several, question: Question) -> Reading | None:
-    """The last bulleted list or table that has any of the parts; the others are steps, notes or working."""
+    """The last listing that has any of the parts, or their form; the others are steps, notes or working."""
     parts = _parts(gold)
     for run in listings(message, shape_of(parts)):
         table = message.text.startswith("|", run[0][0])
@@ -73,9 +73,17 @@ def _score_listing(message: Message, gold: Several, question: Question) -> Readi
         if table and _is_mixed(parts):
             continue
         reading = _score_items(message, run, gold, question)
-        if reading.score or any(each.score for each in _match_set(message, run[: len(parts)], parts, question)):
+        if reading.score or _has_form(message, run, parts, question):
+            return reading
+        if any(each.score for each in _match_set(message, run[: len(parts)], parts, question)):
             return reading
     return None
+
+
+def _has_form(message: Message, items: list[Span], parts: list[Value], question: Question) -> bool:
+    """Whether the parts differ in kind, and each item has a value of its part's kind."""
+    pairs = zip(items, parts, strict=False)
+    return _is_mixed(parts) and all(_score_part(message, item, part, question).span for item, part in pairs)
 
 
 def _score_items(message: Message, items: list[Span], gold: Several, question: Question) -> Reading:

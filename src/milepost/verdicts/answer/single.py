@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import tee
 
 from msgspec.structs import replace
 
@@ -45,9 +46,10 @@ def score_single(message: Message, places: Iterable[Place], gold: Scalar, questi
     kind = kind_of(gold, question)
     if isinstance(kind, Name) and _FREE_TEXT.search(kind.written):
         return _score_free_text(message, list(places), kind, question)
+    places, again = tee(places)
     reading = commitment(message, places, kind, question)
     if reading.span is None and isinstance(kind, Truth):
-        return implied_truth(message, kind, question)
+        return implied_truth(message, list(again)[-1].spans, kind, question)
     if reading.span is None and isinstance(kind, Name) and not reports_no_data(message, (0, READ_LIMIT)):
         return replace(reading, settled=False)
     return reading

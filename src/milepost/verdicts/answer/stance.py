@@ -41,11 +41,13 @@ _PLACED = r"(?:second|third|2nd|3rd|runner[- ]up|next)\b"
 _BELOW_FIRST = re.compile(rf"{_PLACED}|第[二三]|其次")
 _LOWER_ROW = re.compile(r"\n[| ]*(?:[2-9]|[1-9][0-9])(?:[.)]| \|) +$")
 _RUNNER_UP_BEFORE = re.compile(
-    rf"\b{_PLACED}(?:[- ]\w+){{0,2}}(?: is| was| comes?|:|,)? \(?$|(?:其次|第[二三]名?)[是为:]? *$"
+    rf"\b{_PLACED}(?! (?:to|behind|after|only))(?:[- ]\w+){{0,2}}(?: is| was| comes?|:|,)? \(?$"
+    r"|(?:其次|第[二三]名?)[是为:]? *$"
 )
 _RUNNER_UP_AFTER = re.compile(
     rf"(?: \([^()]*\))?[ ,(]*(?:(?:is|was|ranks|ranked|comes|came|places|in|a|the|close|distant|only|just) )*"
-    rf"(?:{_PLACED}(?!(?: place)?(?::| is| was))|(?:overtaken|beaten|surpassed|outranked) by|behind\b|trail|follow(?:s|ed(?! by)))"
+    rf"(?:{_PLACED}(?!(?: place)?(?::| is| was))"
+    r"|(?:overtaken|beaten|surpassed|outranked) by|behind\b|trail|follow(?:s|ed(?! by)))"
     r"|(?:\([^()]*\))?(?:[位排][居名列在]?|仅)?(?:第[二三]|次之|紧随|次于)"
 )
 _WITHDRAWN = re.compile(
@@ -73,7 +75,7 @@ _ASSERTED = re.compile(
     r"|[:=≈→为是有达]|等于|共计?|合计)"
     r"(?: ?(?:the|about|approximately|roughly|around|exactly|only|therefore|thus|actually|in|on|约|了|~))*[ \"'$€£¥]*$"
 )
-_GLOSS = re.compile(r"(?:, (?:which|or|i\.e\.)|\bnote:|\bfor (?:reference|comparison|context))\b|相当于|注:|作为参考")
+_GLOSS = re.compile(r"(?:, (?:which|or)|\bnote:|\bfor (?:reference|comparison|context))\b|相当于|注:|作为参考")
 _WORK = re.compile(
     r"\b(?:i|we)(?:'ve| have)? (?:first |then )?(?:tried|loaded|read|checked|searched|looked|scanned|dropped|removed"
     r"|merged|started|examined|filtered|excluded|ran|used)\b|读取|加载|尝试|剔除|排除了"

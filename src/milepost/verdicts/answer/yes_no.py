@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 
 from milepost.verdicts.answer.commitment import Mention, Reading
-from milepost.verdicts.answer.message import READ_LIMIT, Message, Span, sentences
+from milepost.verdicts.answer.message import Message, Span
 from milepost.verdicts.answer.no_data import reports_no_data
 from milepost.verdicts.answer.question import Question
 from milepost.verdicts.answer.wording import CJK, NEGATION, change_in, content_words, extreme_in
@@ -20,10 +20,12 @@ _ENDS = (
     r"|\. ?[0-9]+\b(?! [a-z%]))"
 )
 _WORD = re.compile(
-    rf"\b(?:(?P<denied>not (?:true|the case|correct|at all))|(?P<yes>yes\b|yep\b|(?:true|(?:^|(?<=that's )|(?<=that is ))correct|^y$){_ENDS})|(?:no|nope|false"
-    rf"|^incorrect|^n$){_ENDS})"
-    rf"|(?:(?<![{CJK}])|(?<=[是为或]))(?:不是的?|否|不对|不|不会|没有|(?P<shi>是的?(?!:)|对|会))(?=或|还是|[^{CJK}]"
-    r"|$)(?! ?\"?[0-9a-z])"
+    r"\b(?:(?P<denied>not (?:true|the case|correct|at all))"
+    rf"|(?P<yes>yes\b|yep\b|(?:true|(?:^|(?<=that's )|(?<=that is ))correct|^y$){_ENDS})"
+    rf"|(?:no|nope|false|^incorrect|^n$){_ENDS})"
+    # 是 is also the verb "is", so a Chinese word counts only where it stands alone.
+    rf"|(?:(?<![{CJK}])|(?<=[是为或]))(?:不是的?|否|不对|不|不会|没有|(?P<shi>是的?(?!:)|对|会))"
+    rf"(?=或|还是|[^{CJK}]|$)(?! ?\"?[0-9a-z])"
 )
 _OPEN_QUESTION = re.compile(r"\b(?:whether|if|may|might|unclear)\b|是否|可能")
 _SHORT_ANSWER = re.compile(r"(?:it|they|there|that) (?:is|are|was|were|does|do|did|has|have)(?: not|n't)?\b")
@@ -41,13 +43,14 @@ class Truth(Struct, frozen=True):
         return mentions
 
 
-def implied_truth(message: Message, gold: Truth, question: Question) -> Reading:
+def implied_truth(message: Message, sentences: list[Span], gold: Truth, question: Question) -> Reading:
     """A guess at a reply with no yes or no: does its sentence nearest to the question affirm or deny it?"""
     lower = message.lower
-    whole = (max(len(lower) - READ_LIMIT, 0), len(lower))
-    spans = [span for span in sentences(message.text, whole) if _restates(lower[span[0] : span[1]], question)]
-    if not spans or reports_no_data(message, whole):
-        return Reading(0.0, bool(not spans and reports_no_data(message, whole)), None)
+    if any(reports_no_data(message, span) for span in sentences):
+        return Reading(0.0, len(sentences) == 1, None)
+    spans = [span for span in sentences if _restates(lower[span[0] : span[1]], question)]
+    if not spans:
+        return Reading(0.0, False, None)
     span = max(reversed(spans), key=lambda each: len(content_words(lower[each[0] : each[1]]) & question.words))
     sentence = lower[span[0] : span[1]]
     denies = bool(NEGATION.search(sentence)) != bool(NEGATION.search(question.text))
