@@ -105,7 +105,9 @@ def test_dicts_by_key(answer, reply, score):
 
 
 def test_a_yes_is_not_implied_from_outside_its_item(answer):
-    assert answer("It is done.\n\n1. City: Riga\n2. Grew: No", ["Oslo", "Yes"]).score == 0
+    assert (
+        answer("It is done.\n\n1. City: Riga\n2. Grew: No", ["Oslo", "Yes"], "Which city, and did it grow?").score == 0
+    )
 
 
 def test_a_set_inside_a_list(answer):

@@ -49,7 +49,8 @@ def score_single(message: Message, places: Iterable[Place], gold: Scalar, questi
     places, again = tee(places)
     reading = commitment(message, places, kind, question)
     if reading.span is None and isinstance(kind, Truth):
-        return implied_truth(message, list(again)[-1].spans, kind, question)
+        prose = [span for place in again if place.standing is Standing.PROSE for span in place.spans]
+        return implied_truth(message, prose, kind, question)
     if reading.span is None and isinstance(kind, Name) and not reports_no_data(message, (0, READ_LIMIT)):
         return replace(reading, settled=False)
     return reading
