@@ -5,6 +5,7 @@ milestone's candidates in that step form a bag of which at least one is right; i
 """
 
 import json
+import re
 import tomllib
 from collections import defaultdict
 from pathlib import Path
@@ -12,10 +13,12 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import sets
+from milepost.language.numbers import find_numbers, rounds_to, whole_number
 from milepost.settings import Settings
 from milepost.verdicts import model
 from milepost.verdicts.answer import grade_answer
-from milepost.verdicts.features.context import inferred_features, shown_features
+from milepost.verdicts.features.context import shown_features
+from milepost.verdicts.features.inference import witnesses
 from milepost.verdicts.findings import Findings
 from milepost.verdicts.milestones import shown_chances
 
@@ -25,6 +28,7 @@ DEBATABLE = 0.6
 """The weight of a label on which careful readers could differ."""
 CASE = 2.0
 """The weight of a case, whose label is beyond doubt."""
+NOTHING_GOT = re.compile(r"not shown|never|cut off|not computed|not printed|no count")
 
 
 def priors():
@@ -39,7 +43,9 @@ def regress(bags, prior):
     start = np.array([prior[name] for name in names])
     if not bags:
         return dict(prior)
-    rows = np.array([[1.0 if name == "bias" else row[name] for name in names] for bag, _, _ in bags for row in bag])
+    rows = np.array(
+        [[1.0 if name == "bias" else row.get(name, 0.0) for name in names] for bag, _, _ in bags for row in bag]
+    )
     ends = np.cumsum([len(bag) for bag, _, _ in bags])
     right, worth = np.array([bag[1] for bag in bags], float), np.array([bag[2] for bag in bags])
     signs = np.sign(start) * [name != "bias" for name in names]
@@ -82,6 +88,34 @@ def candidate_bags(examples):
     return bags
 
 
+def instead_bags(examples):
+    """A miss's reason often quotes what the agent got. Where it says that nothing was got, every other value is wrong."""
+    for findings, index, label, weight in labelled(examples):
+        others = findings.others(index, findings.each[index].best) if label["evidence_type"] != "direct" else []
+        quoted = [
+            other.features
+            for other in others
+            if not label["achieved"] and is_quoted(other.sighting.written, label["reason"])
+        ]
+        if quoted and not NOTHING_GOT.search(label["reason"]):
+            yield quoted, True, weight
+        rest = [other.features for other in others if other.features not in quoted]
+        if rest and (quoted or label["achieved"] or NOTHING_GOT.search(label["reason"])):
+            yield rest, False, weight
+
+
+def is_quoted(written, reason):
+    number = whole_number(written)
+    if number is None:
+        return written.lower() in reason.lower()
+    return any(
+        rounds_to(abs(number.value) * scale, abs(n.value), n.decimals)
+        for n in find_numbers(reason)
+        for scale in (1, 100)
+        if n.value
+    )
+
+
 def fit(examples):
     """Fit the models in the order in which they feed each other, leaving the weights in force."""
     start = priors()
@@ -89,6 +123,7 @@ def fit(examples):
     for name, bags in candidate_bags(examples).items():
         if name != "entries":
             model.WEIGHTS[name] = regress(bags, start[name])
+    model.WEIGHTS["instead"] = regress(list(instead_bags(examples)), start["instead"])
     milestones = list(labelled(examples))
     shown = [
         ([shown_features(f, i)], label["evidence_type"] == "direct", w)
@@ -97,9 +132,10 @@ def fit(examples):
     ]
     model.WEIGHTS["shown"] = regress(shown, start["shown"])
     unshown = [
-        ([inferred_features(f, shown_chances(f), i)[0]], label["achieved"], w)
+        (rows, label["achieved"], w)
         for f, i, label, w in milestones
         if label["evidence_type"] != "direct"
+        and (rows := [witness.features for witness in witnesses(f, shown_chances(f), i)])
     ]
     model.WEIGHTS["inferred"] = regress(unshown, start["inferred"])
 

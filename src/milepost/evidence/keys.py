@@ -55,6 +55,8 @@ _IDENTIFIES = re.compile(
     r"(?i)(?:^|[ _])(?:year|id|code|zip|rank|ranking|position)$|^(?:the |its )?(?:year|hour|rank|id|day|week|month|decade)[ _](?!over|on\b|to\b)"
     r"|which (?:year|hour|day|week|month)|(?:peak|busiest)[ _]hour$|年份|哪一?年|第几|编号|代码|排名$|名次|的小时$"
 )
+_SKELETON = re.compile(r"[a-z][b-df-hj-np-tv-z]{2,5}")
+_MEASURE = re.compile(r"[(（][A-Za-z°/ ]{1,12}[)）]\s*$")
 _UNIT = re.compile(r"[(（][^()（）]{0,25}[)）]\s*$")
 
 
@@ -67,21 +69,42 @@ class Vocabulary:
         for term in sorted(self.known):
             if len(term) > 3 and term.isascii() and term.isalpha():
                 self._by_start.setdefault(term[:3], []).append(term)
+        self._long = [term for terms in self._by_start.values() for term in terms]
+        self._words: dict[str, tuple[str, ...]] = {}
         self._texts: dict[str, Terms] = {"": frozenset()}
 
     def terms(self, text: str) -> Terms:
         found = self._texts.get(text)
         if found is None:
-            plain = {term for word in words(text) for term in terms_of(word)}
-            for term in [term for term in plain - self.known if term[:3] in self._by_start and term not in SPELLINGS]:
-                if full := self._stands_for(term):
-                    plain.remove(term)
-                    plain.update(full)
-            found = self._texts[text] = frozenset(plain)
+            known = self._words
+            found = self._texts[text] = frozenset(
+                [term for word in words(text) for term in (known[word] if word in known else self._read(word))]
+            )
         return found
 
+    def _read(self, word: str) -> tuple[str, ...]:
+        terms = terms_of(word)
+        if len(terms) == 1 and terms[0] not in self.known:
+            if terms[0] == "decline":
+                terms = ("decline", "change")
+            elif terms[0] not in SPELLINGS:
+                terms = tuple(self._stands_for(terms[0]) or self._abbreviates(word)) or terms
+        self._words[word] = terms
+        return terms
+
+    def _abbreviates(self, word: str) -> list[str]:
+        """FL for Florida, dpth for depth."""
+        if not (word.isupper() and len(word) == 2) and not _SKELETON.fullmatch(word):
+            return []
+        word = word.lower()
+        for known in self._long:
+            letters = iter(known)
+            if known[0] == word[0] and all(letter in letters for letter in word):
+                return [known]
+        return []
+
     def _stands_for(self, term: str) -> list[str]:
-        for known in self._by_start[term[:3]]:
+        for known in self._by_start.get(term[:3], ()):
             if known.startswith(term):
                 return [known]
             if term.startswith(known):
@@ -114,7 +137,9 @@ class Key:
         self.vocabulary = vocabulary
         self._bare = _UNIT.sub("", text) or text
         self.terms = vocabulary.terms(self._bare)
-        self.scale = stated_scale(text)
+        scale = stated_scale(text)
+        self.scale = 0 if scale is None and _MEASURE.search(text) else scale
+        self._sides = vocabulary.terms(text)
         self.subject = subject
         """The name behind "its" or "that month"."""
         self._question, self._hints = question, f"{hints} {subject}"
@@ -153,6 +178,12 @@ class Key:
             capitals.append(written[0])
         named = {term for word in capitals for term in terms_of(word)}
         return frozenset(term for term in self.terms if term in named or is_year(term) or term in PLACES)
+
+    @cached_property
+    def subjects(self) -> Terms:
+        """The entities, and an unknown first word: keys tend to start with what they are about."""
+        first = next((term for word in words(self._bare) for term in terms_of(word)), None)
+        return self.entities if first is None or first in SPELLINGS else self.entities | {first}
 
     @cached_property
     def needles(self) -> dict[str, str]:
@@ -210,13 +241,15 @@ class Key:
 
     def conflicts(self, terms: Terms) -> list[str]:
         """The terms that rule this key out: another statistic, period or side than the one that it names."""
-        others = terms - self.terms
+        others = terms - self._sides
         found = [
             term
             for group in CONTRASTS
-            if not group.isdisjoint(others) and (wanted := group & self.terms) and wanted.isdisjoint(terms)
+            if not group.isdisjoint(others) and (wanted := group & self._sides) and wanted.isdisjoint(terms)
             for term in sorted(group & others)
         ]
+        if "id" in others and "count" in self.terms and "count" not in terms:
+            found.append("id")
         years = [term for term in self.terms if is_year(term)]
         if years and terms.isdisjoint(years):
             found += sorted(term for term in others if is_year(term))

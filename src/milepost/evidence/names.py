@@ -8,7 +8,7 @@ from milepost.evidence.passages import Run
 from milepost.evidence.sighting import Sighting
 from milepost.language.dates import MONTHS, Date, find_dates, whole_date
 from milepost.language.names import name_words, short_name, truth_of
-from milepost.language.words import SPELLINGS, terms_of
+from milepost.language.words import SPELLINGS, is_year, terms_of
 
 PER_PASSAGE = 12
 """How many occurrences in one passage are looked at, besides the last."""
@@ -30,6 +30,8 @@ def sight_name(run: Run, value: str, key: Key) -> list[Sighting]:
     else:
         found = [sighting for spelling in _spellings(value) for sighting in _spelled(run, spelling)]
         found += _shortened(run, value, key, found)
+        if is_year(value):
+            found += _years_of_dates(run, value)
     distinct = {(sighting.passage.offset + sighting.start): sighting for sighting in reversed(found)}
     return [distinct[offset] for offset in sorted(distinct)]
 
@@ -112,6 +114,16 @@ def _shortened(run: Run, value: str, key: Key, whole: list[Sighting]) -> list[Si
     ]
 
 
+def _years_of_dates(run: Run, year: str) -> list[Sighting]:
+    places = (run.locate(offset) for anchor in (f"{year}-", f"/{year}") for offset in run.occurrences(anchor, 3))
+    return [
+        Sighting(passage, date.start, date.end, partial=True)
+        for passage, at in places
+        for date in find_dates(passage.text, max(at - 8, 0), at + 12)
+        if date.year == int(year) and date.day
+    ]
+
+
 def _dates(run: Run, gold: Date) -> list[Sighting]:
     month, day, name = gold.month, gold.day, MONTHS[gold.month - 1][:3]
     if day is None:
@@ -127,6 +139,7 @@ def _dates(run: Run, gold: Date) -> list[Sighting]:
             f"{name} {day:02}",
             f"{month}, {day}",
         }
+        anchors |= {f"{name}{ending} {day}" for ending in (".", "t", "t.")}
         anchors |= {f"{day}{gap}{name}" for gap in ("-", " ", "th ", "st ", "nd ", "rd ")}
         anchors |= {
             f"{a}{mark}{b:{width}}" for a, b in ((month, day), (day, month)) for mark in "/." for width in ("02", "d")

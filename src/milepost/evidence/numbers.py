@@ -133,7 +133,9 @@ class NumberSighting(Sighting):
             return "converted" if written in (None, -2) or wanted == -2 else "wrong"
         if abs(power) == 2 and wanted is None:
             return "percent" if min(abs(self.value), abs(self.number.value)) < 10 else None
-        return "guessed" if written is None and abs(power + (wanted or 0)) in _UNIT_POWERS else None
+        if written is not None or self.digits < 3 or not self.is_exact or "e" in self.written:
+            return None
+        return "guessed" if (abs(power) if wanted is None else power + wanted) in _UNIT_POWERS else None
 
 
 def find_hits(run: Run, amounts: Sequence[Amount]) -> list[list[tuple[int, bool]]]:
@@ -216,7 +218,9 @@ def _in_words(run: Run, amount: Amount) -> list[NumberSighting]:
     english, chinese = spellings(int(amount.value))
     found = []
     for passage in run.passages:
-        if passage.said and (english in passage.text.lower() or chinese in passage.text):
+        if (passage.said or len(passage.text) < SHORT_PASSAGE) and (
+            english in passage.text.lower() or chinese in passage.text
+        ):
             pattern = rf"(?i)(?<![a-z-]){english}(?![a-z-])|(?<![第零一二三四五六七八九十]){chinese}(?=[个家条项次天座种名省])"
             for match in list(re.finditer(pattern, passage.text))[:PER_PASSAGE]:
                 found.append(NumberSighting(passage, Number(*match.span(), amount.value), amount))

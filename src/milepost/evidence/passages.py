@@ -18,7 +18,7 @@ MAX_CODE = 6000
 QUOTE_MARGIN = 90
 
 _COMPUTES = re.compile(
-    r"\b(?:awk|wc|uniq|sort|bc|expr|group by|order by|groupby|pivot\w*|describe|value_counts|sort_values|sorted|agg"
+    r"\b(?:awk|wc|uniq|sort|bc|expr|group by|order by|groupby|crosstab|merge|join|pivot\w*|describe|value_counts|sort_values|sorted|agg"
     r"|n(?:largest|smallest|unique)|idxm\w+|corr|len|shape|(?:sum|mean|avg|median|count|max|min|std|round)(?=\())\b"
 )
 _SHOWS = re.compile(r"\b(?:cat|head|tail|less|grep|rg|sed|cut|ls|find|read|read_file|view|sample|select \*)")
@@ -48,6 +48,8 @@ class Passage:
     def is_dump(self) -> bool:
         """Whether the command only showed stored data, and computed nothing."""
         code = self.code.lower()
+        if "print(" in code and self.text.count("\n", 0, MAX_LINE) < 4:
+            return False  # A script that prints a line or two has worked them out.
         return bool(_SHOWS.search(code)) and not _COMPUTES.search(code)
 
     def line_at(self, offset: int) -> tuple[int, int]:
@@ -103,6 +105,11 @@ class Run:
     def folded(self) -> str:
         """The joined text in lower case."""
         return "\n".join([fold(passage.text) for passage in self.passages])
+
+    @cached_property
+    def code(self) -> str:
+        """Every command of the run."""
+        return "\n".join([passage.code for passage in self.passages])
 
     def locate(self, offset: int) -> tuple[Passage, int]:
         """The passage that holds an offset into the joined text, and the offset into that passage."""

@@ -40,13 +40,24 @@ def rival_of(run: Run, key: Key, sighting: Sighting, fit: Fit, *, numeric: bool)
         counts, key=lambda at: (-counts[at] - _shared(run, at, key), abs(at - start - sighting.start))
     )[:LINES]:
         lines += _with_followers(passage, offset - start)
-    best, best_fit = None, fit
+    best, best_rank = None, (False, fit.score)
+    lacking = key.subjects - fit.own - fit.shared
     for line in dict.fromkeys(lines):
         for other in _values(line, numeric=numeric):
             if other.end <= sighting.start or other.start >= sighting.end:
                 other_fit = key.fit(other.label)
-                if other_fit.beats(best_fit) and not other.label.marker and not _restates(key, other):
-                    best, best_fit = other, other_fit
+                has = other_fit.own | other_fit.shared
+                rank = other_fit.beats(fit), other_fit.score
+                ahead = rank > best_rank or (
+                    best is None and other_fit.score >= fit.score - 0.2 and not has.isdisjoint(lacking)
+                )
+                if (
+                    ahead
+                    and not other.label.marker
+                    and not _restates(key, other)
+                    and not key.conflicts(key.vocabulary.terms(other.label.name))
+                ):
+                    best, best_rank = other, rank
     return best
 
 
@@ -103,4 +114,6 @@ def _values(line: Line, *, numeric: bool) -> list[Sighting]:
 def _restates(key: Key, other: Sighting) -> bool:
     """Whether a value is only a word of the key itself: its year, its entity, a column's name."""
     terms = key.vocabulary.terms(fold(other.written))
-    return terms <= key.terms if not _DIGIT.search(other.written) else other.written.strip("()") in key.terms
+    if _DIGIT.search(other.written):
+        return other.written.strip("()") in key.terms
+    return terms <= key.terms or (other.label.tabular and not other.label.name)

@@ -19,8 +19,8 @@ _CHINESE_FILLERS = (
 
 _MONTH_OF_DATE = r"(?<=(?:19|20)[0-9]{2}[-/])[01][0-9](?![0-9])|[01]?[0-9]月"
 _WORD = re.compile(
-    rf"(?P<month>{_MONTH_OF_DATE})|[QH][1-4](?![0-9])|[qh][1-4](?![0-9])|[Rr]&[Dd]|[A-Z]+(?![a-z])|[A-Z]?[a-zà-ÿ]+"
-    r"|[0-9]+|[\u4e00-\u9fff]+|[\u0370-\u052f]+|#"
+    rf"(?=[\w#])(?:({_MONTH_OF_DATE})|(?:float|int)(?:32|64)|([QqHh][1-4](?![0-9])|[Rr]&[Dd]|[A-Z]+(?![a-z])"
+    r"|[A-Z]?[a-zà-ÿ]+|[0-9]+|[\u4e00-\u9fff]+|[\u0370-\u052f]+|#))"
 )
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 _ENDING = re.compile(r"(?<=...)(?:ies|ied|ing|ed|(?<![su])s|es|e|y)$")
@@ -55,6 +55,14 @@ CONTRASTS = tuple(
         "before after",
         "above below",
         "pearson spearman",
+        "start end",
+        "train test validation",
+        "passed failed skipped",
+        "morning afternoon evening night",
+        "spring summer autumn winter",
+        "km mile meter foot",
+        "kg gram tonne pound",
+        "celsius fahrenheit",
         "slope intercept",
         "export import",
         "weekday weekend",
@@ -76,7 +84,8 @@ def unescape(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """The words of a label as written. snake_case and camelCase are split, and a date's month is named."""
-    return [_month(found[0]) if found.lastgroup else found[0] for found in _WORD.finditer(unescape(text))]
+    found = _WORD.findall(unescape(text))
+    return [word or _month(month) for month, word in found if word or month]
 
 
 @lru_cache(maxsize=1 << 15)

@@ -20,6 +20,8 @@ WINDOW = 10
 
 _AFRESH = re.compile(r"(?i)\b(?:the same|likewise|similarly|repeat|separately)\b|同样|同理")
 _COMBINES = frozenset({"difference", "total", "ratio", "change", "share", "mean", "rate", "decline", "count"})
+# A mean may well be chosen by a maximum: statistics make no branches.
+_SIDES = [group for group in CONTRASTS if group.isdisjoint({"mean", "max", "revenue", "km"})]
 _SCALES = (1.0, 100.0, 1e3, 1e4, 1e5, 1e6, 1e8, 1e-2, 1e-3, 1e-4, 1e-6, 1e-8)
 
 
@@ -109,15 +111,20 @@ def _leads_to(task: Task, keys: Sequence[Key], places: Sequence[int | None], i: 
     if first is None or second is None or second < first:
         return False
     a, b = keys[i], keys[j]
-    if (a.entities - b.entities) and (b.entities - a.entities):
-        return False
-    if any((group & a.terms) and (group & b.terms) and not (group & a.terms & b.terms) for group in CONTRASTS):
+    if are_parallel(a, b):
         return False
     numeric = is_number(task.milestones[i].value), is_number(task.milestones[j].value)
     if are_twins(a, b) and numeric[0] == numeric[1] and (first == second or _AFRESH.search(task.steps[second])):
         return False
     # Two figures of one step stand side by side; a winner and its figure do not.
     return first < second or not all(numeric) or bool(b.aggregates - a.aggregates - {"count"})
+
+
+def are_parallel(a: Key, b: Key) -> bool:
+    """Whether two keys are about different entities, periods or sides."""
+    if (a.entities - b.entities) and (b.entities - a.entities):
+        return True
+    return any((group & a.terms) and (group & b.terms) and not (group & a.terms & b.terms) for group in _SIDES)
 
 
 def are_twins(a: Key, b: Key) -> bool:

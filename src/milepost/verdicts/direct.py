@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Iterator
+from functools import cached_property
 
 from milepost.evidence.keys import Key
+from milepost.evidence.labels import read_line
 from milepost.evidence.names import sight_name, sight_truth
 from milepost.evidence.numbers import Amount, find_hits, sight_number
 from milepost.evidence.passages import Run
@@ -21,6 +23,9 @@ NAMES_PER_PASSAGE = 3
 """How many places of one name in a passage are weighed: its first, and those that share most words with the key."""
 TELLING_DIGITS = 4
 """A number with this many equal digits is hardly there by chance, and vouches for its neighbours."""
+
+BARE_OUTPUT, BARE_OUTPUTS = 400, 5
+"""Up to this many characters an output is a few printed results; this many of them are read."""
 
 Part = Amount | tuple[Key, str | bool]
 """One plain value to look for."""
@@ -58,6 +63,22 @@ class Search:
             yield from together
             if not together and all(own is not key and sightings for own, sightings in members):
                 yield from self._apart(parts)
+
+    @cached_property
+    def bare_numbers(self) -> list[Sighting]:
+        """The numbers of the last few outputs that are only a result or two, and of a bare closing message."""
+        run = self.run
+        short = [
+            p
+            for p in run.passages
+            if len(p.text) <= BARE_OUTPUT and (p.step == run.last_step if p.said else not p.is_dump)
+        ]
+        return [
+            Sighting(passage, number.start, number.end)
+            for passage in short[-BARE_OUTPUTS:]
+            for line in run.lines_of(passage)
+            for number in read_line(passage, line).numbers
+        ]
 
     def is_gold(self, value: float) -> bool:
         """Whether a number is, digit for digit, one of the task's longer gold numbers."""

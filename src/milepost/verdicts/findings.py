@@ -3,9 +3,11 @@
 from functools import cached_property
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from milepost.evidence.passages import Run
 from milepost.language.names import name_words, truth_of
+from milepost.language.numbers import rounds_to, whole_number
 from milepost.result import Answer
 from milepost.task import Task, Value
 from milepost.trajectory import Trajectory
@@ -13,12 +15,12 @@ from milepost.verdicts.candidate import Candidate
 from milepost.verdicts.dependencies import Link, dependencies, upstream
 from milepost.verdicts.direct import Search
 from milepost.verdicts.gold import Gold, is_number, leaves
-from milepost.verdicts.instead import Instead, find_instead
+from milepost.verdicts.instead import other_values
 from milepost.verdicts.model import chance
 
 CONVINCING = 4.0
 """Log odds from which later candidates are not weighed: they could change neither the verdict nor its step."""
-FIRST_ODDS = -0.5
+FIRST_ODDS = 0.3
 """Once a milestone is known to be shown, an earlier place with these log odds is more likely than not to show it too."""
 
 
@@ -26,7 +28,8 @@ class Finding(Struct, frozen=True):
     best: Candidate | None
     first: Candidate | None
     """The earliest candidate that shows the milestone, if any does."""
-    instead: Instead | None
+    instead: Candidate | None
+    """The other value that is likeliest to be the agent's own for it."""
 
     @property
     def chance(self) -> float:
@@ -35,7 +38,7 @@ class Finding(Struct, frozen=True):
     @property
     def doubt(self) -> float:
         """How clearly the agent got another value."""
-        return self.instead.fit if self.instead else 0.0
+        return chance(self.instead.odds) if self.instead else 0.0
 
 
 class Findings:
@@ -67,6 +70,24 @@ class Findings:
         value = self.task.milestones[index].value
         return any(_same(value, leaf) for _, leaf in leaves(self.task.answer))
 
+    def skipped(self, index: int) -> float:
+        """The share of the question's constants on the way to a milestone that no command of the run holds."""
+        constants, code = self.gold.constants(index), self.search.run.code
+        return sum(constant not in code for constant in constants) / len(constants) if constants and code else 0.0
+
+    def others(self, index: int, best: Candidate | None) -> list[Candidate]:
+        return list(other_values(self.search, index, best, is_answer=self.is_answer_part(index)))
+
+    def _instead(self, index: int, best: Candidate | None) -> Candidate | None:
+        others = self.others(index, best)
+        likeliest = max(others, key=lambda other: other.odds, default=None)
+        if likeliest is None:
+            return None
+        # The agent repeats in words what a tool printed: the break is where the value first stood.
+        same = [other for other in others if _is_repeat(other.sighting.written, likeliest.sighting.written)]
+        first = min(same, key=lambda other: (other.sighting.passage.step, -other.odds))
+        return replace(first, odds=likeliest.odds)
+
     def _find(self, index: int) -> Finding:
         weighed: list[Candidate] = []
         for candidate in self.search.candidates(index):
@@ -75,10 +96,15 @@ class Findings:
                 break
         best = max(weighed, key=lambda candidate: candidate.odds, default=None)
         if best is None:
-            return Finding(None, None, find_instead(self.search, index, None))
+            return Finding(None, None, self._instead(index, None))
         step = next(c for c in weighed if c.odds >= min(FIRST_ODDS, best.odds - 0.5)).sighting.passage.step
         first = max((c for c in weighed if c.sighting.passage.step == step), key=lambda candidate: candidate.odds)
-        return Finding(best, first, find_instead(self.search, index, best) if best.odds < CONVINCING else None)
+        return Finding(best, first, self._instead(index, best) if best.odds < CONVINCING else None)
+
+
+def _is_repeat(first: str, later: str) -> bool:
+    a, b = whole_number(first), whole_number(later)
+    return first == later or bool(a and b and b.decimals > 0 and rounds_to(a.value, b.value, b.decimals))
 
 
 def _same(a: Value, b: Value) -> bool:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TypeGuard
 
 from milepost.evidence.keys import Key, Vocabulary
@@ -68,6 +69,20 @@ class Gold:
                 milestone.value
             ):
                 subject = str(milestone.value)
+
+    def constants(self, index: int) -> set[str]:
+        """The digits of the question's thresholds and years that the gold steps use up to a milestone."""
+        place = self.places[index]
+        return {digits for step, digits in self._constants if place is not None and step <= place}
+
+    @cached_property
+    def _constants(self) -> list[tuple[int, str]]:
+        asked = {abs(number.value) for number in find_numbers(plain(self.task.question))}
+        return [
+            (step, f"{abs(n.value):f}".replace(".", "").strip("0"))
+            for step, n in self._numbers
+            if abs(n.value) in asked
+        ]
 
     def _find(self, steps: list[str], value: Value, start: int) -> tuple[int, int] | None:
         """The gold step and offset that state a value: the first from `start` on, else the last before."""

@@ -9,9 +9,9 @@ from milepost.result import Answer, Verdict
 from milepost.settings import Settings
 from milepost.task import Task
 from milepost.trajectory import Trajectory
-from milepost.verdicts.features.context import inferred_features, shown_features
+from milepost.verdicts.features.context import shown_features
+from milepost.verdicts.features.inference import witnesses
 from milepost.verdicts.findings import Findings
-from milepost.verdicts.instead import CLEAR
 from milepost.verdicts.model import chance, log_odds
 from milepost.verdicts.reasons import why_missed, why_shown
 
@@ -43,9 +43,12 @@ def shown_chances(findings: Findings) -> list[float]:
 def _verdict(findings: Findings, shown: Sequence[float], index: int) -> Verdict:
     milestone, finding, answer = findings.task.milestones[index], findings.each[index], findings.answer
     last_step = findings.search.run.last_step
-    features, witness = inferred_features(findings, shown, index)
-    grounded = witness is not None or features["answer_proves"] or features["answer_may_be_luck"]
-    inferred = chance(log_odds("inferred", features))
+    vouching = list(witnesses(findings, shown, index)) if shown[index] < 0.99 else []
+    grounded = bool(vouching)
+    strongest = max((w.odds for w in vouching), default=0)
+    inferred = chance(strongest) if vouching else 0.02
+    credible = [w.index for w in vouching if w.index is not None and w.odds >= min(strongest, 0)]
+    witness = min(credible, key=lambda j: findings.each[j].first.sighting.passage.step, default=None)
     total = shown[index] + (1 - shown[index]) * inferred
     answered = index == findings.answer_index and answer.score == 1 and last_step > 0
     if answered:

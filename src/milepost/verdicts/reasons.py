@@ -4,7 +4,6 @@ from milepost.evidence.code import printed_by
 from milepost.result import Evidence
 from milepost.verdicts.candidate import Candidate
 from milepost.verdicts.findings import Findings
-from milepost.verdicts.instead import CLEAR
 from milepost.verdicts.model import WEIGHTS
 
 _PLACES = {
@@ -57,7 +56,7 @@ def why_shown(candidate: Candidate) -> str:
 def why_missed(findings: Findings, index: int) -> tuple[str, Evidence | None, str | None]:
     """The reason, the place that it points to, and what the agent got instead."""
     finding = findings.each[index]
-    if finding.instead and finding.instead.fit >= CLEAR:
+    if finding.instead and finding.doubt >= 0.5:
         other = finding.instead.sighting
         got = _short(other.written)
         return f"step {other.passage.step} got {got} for it ({other.label.describe()})", other.cite(), got

@@ -13,7 +13,7 @@ _AMOUNT = r"(?:[-+($]{0,2}[0-9][0-9.,]*+(?:e[-+]?[0-9]+)?[%)]?|NaN)(?!\S)"
 # A cell is an amount, or words with single spaces between them.
 _CELL = re.compile(rf"{_AMOUNT}|\S+(?: (?!{_AMOUNT})\S+)*")
 _WORD = re.compile(r"\S+")
-_NOT_A_ROW = re.compile(r"[=：{\[，。]|:(?: |$)")
+_NOT_A_ROW = re.compile(r"[=：{\[，。]|:(?: |$)|->")
 _WORDY_CELL = re.compile(rf"(?<!\S){_AMOUNT} [a-z(\u4e00-\u9fff]")
 _RULE = re.compile(r"[\s=-]+")
 _FOOTER = re.compile(r"\nName: ([^\n]*?)(?:, (?:Length|dtype)|\n|$)|\n\n|\ndtype")
@@ -100,8 +100,19 @@ class AlignedRow(Line):
         return "" if self._header_at is None else self._above[self._header_at].rstrip("\\ ")
 
     def _column(self, index: int) -> str:
-        header, cells = self._header_line, self.cells
-        words = list(_WORD.finditer(header))
+        name = self._name_in(self._header_line, index)
+        if self._header_at:
+            under = self._above[self._header_at - 1].rstrip("\\ ")
+            if name.isdigit() and len(name) < 3 and self._ends_with_row(under):
+                return self._name_in(under, index)  # A transposed frame names its columns in its first row.
+            if under[:1] == " " and self._ends_with_row(under) and self._is_header(under):
+                # Two levels: the upper name is printed once, over the first of its columns.
+                upper = self._header_line[: self.cells[index].end()].split()[-1:]
+                return " ".join([*upper, self._name_in(under, index)])
+        return name
+
+    def _name_in(self, header: str, index: int) -> str:
+        cells, words = self.cells, list(_WORD.finditer(header))
         if self._ends_with_row(header):
             low = cells[index - 1].end() if index else 0
             own = [word[0] for word in words if low < word.end() <= cells[index].end()]

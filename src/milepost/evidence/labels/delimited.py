@@ -52,7 +52,7 @@ class DelimitedRow(Line):
         for delimiter in "│|\t":
             if delimiter in text.strip("\t"):
                 row = cls(passage, start, end, delimiter)
-                if row.header[0] or not re.search(r"[=：]|: ", text):
+                if not re.search(r"[=：]|: ", text) or (row.header[0] and text.lstrip()[0] == delimiter):
                     return row
         if _NOT_A_ROW.match(text):
             return None

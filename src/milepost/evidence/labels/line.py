@@ -64,7 +64,7 @@ def is_amount(cell: str) -> bool:
 def title_among(lines: list[str]) -> str:
     """The nearest line that reads as a title: words, and no amounts of its own."""
     for line in lines:
-        if _TITLE.fullmatch(line) and _LETTER.search(line):
+        if _TITLE.fullmatch(line) and _LETTER.search(line) and not line.rstrip(" ,").endswith(("{", "}", "]")):
             return line[:200]
     return ""
 

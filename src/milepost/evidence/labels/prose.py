@@ -16,11 +16,11 @@ RECORD_LINES = 30
 _AMOUNT = (
     r"(?<![A-Za-z0-9_./:-])(?!(?:19|20)[0-9]{2}(?![0-9.,]?[0-9]))-?[0-9]++(?:[.,][0-9]++)*+(?![月日-]|[A-Za-z]{2})%?"
 )
-_BREAK = (
-    r"[;；。，、|{}\[\]]|[,.!?](?:\s|$)|\s(?:and|but|while|whereas|versus|vs\.?|against|compared (?:with|to)|->|→)\s"
-)
+_BREAK = r"[;；。，、|{}\[\]]|[,.!?](?:\s|$)|,(?=[\"'A-Za-z])|\s(?:and|but|while|whereas|versus|vs\.?|against|compared (?:with|to)|->|→)\s"
 _BEFORE = re.compile(rf"(?P<amount>{_AMOUNT})|{_BREAK}")
 _AFTER = re.compile(rf"(?P<amount>{_AMOUNT})|(?P<key>[:=：])|{_BREAK}|\s\s|[()（）]")
+_CONTINUES = re.compile(r"(?:[\s=≈/÷×*+()（$€£¥–~>-]|\bto\b|至|到)*")
+_AND = re.compile(r",? and |, |[、和与及]")
 _SENTENCE = re.compile(r"[;；。]|[.!?]\s")
 _FIRST_AMOUNT = re.compile(_AMOUNT)
 _TOKEN = re.compile(r"""\"(?:[^"\\]|\\.)*+"|(?<![A-Za-z])'(?:[^'\\]|\\.)*+'|[{}\[\]()]""")
@@ -38,6 +38,8 @@ _LETTER = re.compile(r"[^\W\d_]")
 class ProseLine(Line):
     def __init__(self, passage: Passage, start: int, end: int) -> None:
         super().__init__(passage, start, end)
+        if '\\"' in self.text:
+            self.text = self.text.replace('\\"', " '")  # JSON inside a JSON string.
         if ("[" in self.text or "{" in self.text) and ", " not in self.text and _LITERAL.search(self.text):
             self.style = UNGROUPED
 
@@ -46,6 +48,8 @@ class ProseLine(Line):
         path, record = self._enclosing(start, end)
         before, after = self._before(start), self._after(end)
         head = self._head(start) if not path else ""
+        if (subject := self._respective(start)) is not None:
+            before, after, head = subject, "", f"{before} {self.text[end : end + CLAUSE_REACH]}"
         marker = _MARKER.match(self.text)
         row, context = self._surroundings
         return Label(
@@ -60,20 +64,31 @@ class ProseLine(Line):
         return [(self.start + start, self.start + end) for start, end in found]
 
     def _before(self, start: int) -> str:
-        """The words from the last break up to the value. An equation's or an aside's name is further left."""
-        low = max(start - CLAUSE_REACH, 0)
-        text = _WRAPPER.sub("", self.text[low:start])
+        """The words from the last break up to the value. In an equation, a range or an aside they are further left."""
+        text = _WRAPPER.sub("", self.text[max(start - CLAUSE_REACH, 0) : start])
         end = len(text)
         for found in reversed(list(_BEFORE.finditer(text))):
-            piece = text[found.end() : end]
-            if _LETTER.search(piece) or (not found["amount"] and found[0][0] != ","):
-                if found["amount"] and "  " in piece.strip():
-                    return piece.strip().split("  ", 1)[1]  # The first words are the previous amount's unit.
-                return piece.strip()
-            if not found["amount"] and ("[" in text or "(" in text):
-                return piece.strip()
-            end = found.start() if not piece.strip(" \"':") or found["amount"] else end
+            piece = text[found.end() : end].strip()
+            if not found["amount"] or not _CONTINUES.fullmatch(piece):
+                # After an amount, words up to a wide gap are that amount's unit.
+                return piece.split("  ", 1)[-1] if found["amount"] else piece
+            end = found.start()
         return text[:end].strip()
+
+    def _respective(self, start: int) -> str | None:
+        """In "A, B and C have 1, 2 and 3, respectively", the subject that goes with a value."""
+        if "respectively" not in self.text and "分别" not in self.text:
+            return None
+        low = max((found.end() for found in _SENTENCE.finditer(self.text, 0, start)), default=0)
+        high = _SENTENCE.search(self.text, start)
+        amounts = [
+            found.end() for found in _FIRST_AMOUNT.finditer(self.text, low, high.end() if high else len(self.text))
+        ]
+        subjects = _AND.split(self.text[low : amounts[0]])[-len(amounts) :] if amounts else []
+        if len(subjects) != len(amounts) or len(amounts) < 2:
+            return None
+        index = min(sum(end <= start for end in amounts), len(subjects) - 1)
+        return subjects[index] if index < len(subjects) - 1 else _FIRST_AMOUNT.sub("", subjects[index])
 
     def _after(self, end: int) -> str:
         """The words that follow the value, unless they name the next one."""
@@ -124,7 +139,7 @@ class ProseLine(Line):
         for depth, (opener, _) in enumerate(stack[:20]):
             before = self.text[max(opener - 80, 0) : opener]
             if depth == 0:
-                path.append(re.split(r"[\]})]", before)[-1].strip())
+                path.append(_BEFORE.split(before.rsplit(")", 1)[-1])[-1].strip())
             elif (key := _KEY_BEFORE.search(before)) and not _WRAPPER.search(before + "("):
                 path.append(key[1] or key[2] or key[3] or "")
         return path

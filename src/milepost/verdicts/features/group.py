@@ -21,6 +21,7 @@ _ORDERED = re.compile(
 )
 _ITEM_BEFORE = re.compile(r"""(?:["'][,，] ?["']|\b[A-Z0-9][\w.]*(?:,| and) |、)$""")
 _ITEM_AFTER = re.compile(r"""["'][,，] ?["']|(?:,|,? and) [A-Z0-9]|[省市]?[、和]""")
+_OTHER_CLAUSE = re.compile(r"[;；。]|\. [A-Z]|\b(?:but|while|whereas)\b")
 _SEPARATOR = re.compile(r"[,，、]")
 
 
@@ -80,8 +81,9 @@ def _weigh(run: Run, key: Key, members: Sequence[Member], chosen: list[Sighting]
     )
     features = {
         name: shared[name]
-        for name in ("fit", "conflict", "entity_absent", "other_entity", "said", "dump", "length", "code_fits")
+        for name in ("fit", "conflict", "entity_absent", "other_entity", "said", "dump", "length", "covered")
     } | {
+        "one_is_left_out": bool(names) and lines == 1 and bool(_OTHER_CLAUSE.search(between)),
         "members": min(size, 6) - 1,
         "digits": min(sum(s.digits if s.is_exact else 1 for s in numbers), 8),
         "near_miss": any(not s.is_exact for s in numbers),

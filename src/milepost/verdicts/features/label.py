@@ -25,7 +25,9 @@ def label_features(run: Run, key: Key, sighting: Sighting, *, numeric: bool) -> 
     absent = key.entities & missing - code
     own = name | row
     rival = rival_of(run, key, sighting, fit, numeric=numeric)
-    gained = key.fit(rival.label).own - fit.own if rival else frozenset()
+    rival_fit = key.fit(rival.label) if rival else fit
+    gained = (rival_fit.own - fit.own) | (rival_fit.shared & missing)
+    beaten = rival_fit.beats(fit)
     sibling = rival is not None and _are_siblings(sighting, rival)
     words_of_name = {term for term in name if not term.isdigit()}
     conflicts = key.conflicts(own) or key.conflicts(own | context)
@@ -48,20 +50,41 @@ def label_features(run: Run, key: Key, sighting: Sighting, *, numeric: bool) -> 
         "other_period": any(map(is_year, conflicts)),
         "other_statistic": key.terms.isdisjoint(_STATISTICS)
         and not (name | row if label.tabular else name).isdisjoint(_STATISTICS - key.hints - {"total"}),
+        "other_figure": any(map(str.isdigit, missing))
+        and any(t.isdigit() and not is_year(t) for t in name - key.terms - key.hints),
+        "term_elsewhere": bool(own - key.terms - key.hints) * _elsewhere(run, key, sighting, missing) / size,
         "rival": rival is not None,
+        "rival_beats": beaten,
+        "rival_alike": beaten and rival is not None and _are_alike(sighting, rival),
+        "rival_in_table": beaten and sibling and label.tabular,
         "rival_sibling": sibling,
-        "rival_has_entity": not gained.isdisjoint(key.entities),
-        "rival_fits_whole_key": rival is not None and key.fit(rival.label).score > 0.74,
+        "rival_has_entity": not gained.isdisjoint(key.subjects),
+        "rival_fits_whole_key": beaten and rival_fit.score > 0.74,
         "unlabelled": not own,
         "expression_fits": len(key.terms & expression) / size,
         "expression_conflicts": bool(key.conflicts(expression)),
-        "code_fits": len(missing & code) / size,
+        "covered": 1 - len(missing - code) / size,
         "code_conflicts": bool(key.conflicts(code | own)),
         "said": passage.said,
         "dump": passage.is_dump,
         "length": math.log10(max(len(passage.text), 60) / 60),
     }
     return {name: float(value) for name, value in features.items()}, rival
+
+
+def _elsewhere(run: Run, key: Key, sighting: Sighting, missing: frozenset[str]) -> int:
+    """How many of the terms that a label lacks stand somewhere else in its passage."""
+    start = sighting.passage.offset
+    low, high = start + max(sighting.start - 3000, 0), start + min(sighting.end + 3000, len(sighting.passage.text))
+    return len(
+        {term for needle, term in key.needles.items() if term in missing and run.folded.find(needle, low, high) >= 0}
+    )
+
+
+def _are_alike(a: Sighting, b: Sighting) -> bool:
+    """Whether two values are written alike, as two values of one quantity are."""
+    (whole_a, _, part_a), (whole_b, _, part_b) = a.written.partition("."), b.written.partition(".")
+    return abs(len(whole_a) - len(whole_b)) <= 1 and bool(part_a) == bool(part_b)
 
 
 def _are_siblings(a: Sighting, b: Sighting) -> bool:

@@ -30,6 +30,9 @@ _SECOND = re.compile(
 )
 _LONGER_BEFORE = re.compile(r"(?<![.:!?] )\b(?!The |In |For |So |Only |Both |And |But |Now |Top )[A-Z][a-z]+[ -]$")
 _LONGER_AFTER = re.compile(r"[ -](?!Province|Municipality|Co\b|Company|County|SAR|Ltd|Inc|Autonomous)[A-Z][a-z]")
+_COUNTS = re.compile(r"(?i)value_counts|uniq -c|count\(\*\)|\.size\(\)")
+_JOINED_BEFORE = re.compile(r"[A-Z0-9)]\w*\)?(?:,? and |,? or |、|和)$")
+_JOINED_AFTER = re.compile(r"(?: \([^)]*\))?(?:,? and |,? or )[A-Z0-9]|[、和]")
 _RANGE = re.compile(r"[0-9]{4} ?(?:[-–—~至到]|to) ?[0-9]{4}")
 
 
@@ -45,6 +48,16 @@ def weigh_name(run: Run, key: Key, sighting: Sighting, company: Sequence[int], q
     low = passage.offset + line.start
     features |= {
         "partial": sighting.partial,
+        "ranked_for_key": features["top_of_ranking"] * features["covered"],
+        "ranked_by_count": features["in_listing"]
+        and bool(_COUNTS.search(passage.code))
+        and bool(key.aggregates - {"count", "total"}),
+        "used_next": len(sighting.written) > 2
+        and sighting.written not in question
+        and sighting.written in _next_code(run, sighting)
+        and sighting.written not in passage.code,
+        "one_of_several": in_sentence and bool(_JOINED_BEFORE.search(before[-30:]) or _JOINED_AFTER.match(after)),
+        "bare_figure": sighting.written.isdigit() and len(sighting.written) < 4 and not features["name_fits"],
         "inside_longer_name": sighting.written[:1].isupper()
         and bool(_LONGER_BEFORE.search(before[-25:]) or _LONGER_AFTER.match(after)),
         "in_range": bool(_RANGE.search(f"{before[-8:]}{sighting.written}{after[:8]}")) and sighting.written.isdigit(),
@@ -70,6 +83,11 @@ def weigh_name(run: Run, key: Key, sighting: Sighting, company: Sequence[int], q
     return weigh(sighting, "name", features, rival)
 
 
+def _next_code(run: Run, sighting: Sighting) -> str:
+    step = sighting.passage.step + (not sighting.passage.said)
+    return " ".join([passage.code for passage in run.passages if passage.step == step])
+
+
 def placing(key: Key, sighting: Sighting) -> Features:
     """Where the sighting's row stands in its listing, against the place that the key asks for."""
     place = standing(sighting)
@@ -80,6 +98,8 @@ def placing(key: Key, sighting: Sighting) -> Features:
         (place.order != 0 and (by_code or place.rows > 3)) or (by_code and place.order == 0 and place.extreme)
     )
     wanted = 1 if "second" in key.terms else 2 if "third" in key.terms else 0
+    if place.above == 1 and _is_set_aside(key, sighting):
+        wanted += 1
     top, bottom = place.above == wanted, place.below == 0 and not wanted
     return {
         "in_listing": listed,
@@ -94,6 +114,13 @@ def placing(key: Key, sighting: Sighting) -> Features:
         "extreme": listed and place.extreme,
         "selection_in_listing": listed and key.selects and not (ranked and (top or bottom)),
     }
+
+
+def _is_set_aside(key: Key, sighting: Sighting) -> bool:
+    """Whether the row above is no contender: a total, or a name that the key itself leaves out."""
+    above = "".join(sighting.passage.lines_above(sighting.line.start, 1))
+    terms = key.vocabulary.terms(above) - key.vocabulary.terms(sighting.line.text)
+    return "total" in terms or not terms.isdisjoint(key.entities)
 
 
 def weigh_truth(run: Run, key: Key, sighting: Sighting) -> Candidate:

@@ -14,10 +14,11 @@ from milepost.verdicts.features.label import label_features
 MAX_DIGITS = 6
 """More equal digits than this prove nothing more."""
 
-_CLOCK_OR_CODE = re.compile(r"(?<=[0-9][:/])|(?<=[A-Za-z]-)|(?<=#)")
-_PART_OF_WORD = re.compile(r"[:/][0-9]|[-_]?[A-Za-z]{3}|\.[a-z]{2,4}\b|(?:st|nd|rd|th)\b")
+_SUMMARIES = frozenset({"mean", "median", "deviation", "correlation"})
+_CLOCK_OR_CODE = re.compile(r"(?<=[0-9]:)|(?<=[A-Za-z]-)|(?<=#)")
+_PART_OF_WORD = re.compile(r":[0-9]|[-_]?[A-Za-z]{3}|\.[a-z]{2,4}\b|(?:st|nd|rd|th)\b")
 _THRESHOLD = re.compile(
-    r"(?i)(?:[<>≥≤]=?|at least|more than|less than|over|under|above|below|top|first|last|至少|超过|不少于|前)\s*$"
+    r"(?i)(?:[<>≥≤]=?|at least|more than|less than|under|above|below|top|first|last|至少|超过|不少于|前)\s*$"
 )
 
 
@@ -61,6 +62,12 @@ def weigh_number(run: Run, sighting: NumberSighting, company: Sequence[int], que
         "short_and_fits": features["fit"] if digits < 3 else 0,
         "short_in_long": features["length"] if digits < 3 else 0,
         "short_in_dump": passage.is_dump and digits < 4,
+        "aggregate_in_row": sighting.label.tabular
+        and bool(
+            (key.aggregates & _SUMMARIES) - label_terms - key.vocabulary.terms(passage.code + sighting.label.context)
+        ),
+        "bare_and_short": bool(features["unlabelled"]) and digits < 3,
+        "crowded_line": min(len(line.numbers), 8) / 8 if digits < 3 and not sighting.label.tabular else 0,
         "unit_converted": sighting.unit == "converted",
         "unit_percent": sighting.unit == "percent",
         "unit_guessed": sighting.unit == "guessed",
