@@ -169,11 +169,11 @@ def record(folder):
     plays = {"growth": growth, "best-shop": best_shop, "refunds": refunds, "average-order": average_order}
     for name, gold in tasks().items():
         write(folder / "tasks" / f"{name}.yaml", yaml.safe_dump({"id": name} | gold, sort_keys=False, width=120))
-        for model in ("agent-a", "agent-b"):
-            run = Run(model, gold["question"])
+        for agent in "ab":
+            run = Run(f"agent-{agent}", gold["question"])
             run.sql("First a look at the data.", "SELECT * FROM orders LIMIT 3")
             plays[name](run)
-            write(folder / "runs" / name / f"{model}.jsonl", "".join(json.dumps(e) + "\n" for e in run.entries))
+            write(folder / "runs" / name / f"{agent}.jsonl", "".join(json.dumps(e) + "\n" for e in run.entries))
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ def test_the_table_and_the_causes_go_to_stdout(milepost):
     assert done.code == 3
     assert ["a", "2", "1", "1.00", "1.00", "1.00", "1.00", "1.00"] in map(str.split, done.out.splitlines())
     assert done.out.endswith("the file is empty\n")
-    assert done.err == "2 runs: 2 graded, 0 reused. Results are in milepost-results\n"
+    assert done.err == "2 runs: 2 graded, 0 reused. Results are in milepost-results\n\n"
 
 
 def test_a_torn_last_line_is_a_warning_also_when_reused(grade):

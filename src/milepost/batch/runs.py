@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -88,7 +87,7 @@ def match(tasks: TaskSet, path: str, trajectory: Trajectory) -> tuple[Task | Non
 
 
 def folder_model(path: str) -> str | None:
-    folder = Path(os.path.abspath(path)).parent.name  # noqa: PTH100 (resolve() would follow links)
+    folder = os.path.abspath(path).split(os.sep)[-2]  # noqa: PTH100, PTH206 (resolve() would follow links)
     return plain(dataclaw.model_of(folder)) or None
 
 

@@ -141,7 +141,7 @@ class Store:
         return os.fsencode(path.removeprefix(self._base).replace(os.sep, "/"))
 
     def _place(self, key: bytes) -> str:
-        return str(Path(self._base, os.fsdecode(key)))
+        return os.path.join(self._base, os.fsdecode(key).replace("/", os.sep))  # noqa: PTH118 (a Path is slow)
 
     def _prepare(self) -> None:
         if self._is_new():

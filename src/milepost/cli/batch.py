@@ -67,7 +67,7 @@ def print_notes(tally: Tally, counts: Counts, out: Path) -> None:
         notes.append(f"{count(counts.passed_over, 'other file')} passed over.")
     if counts.forgotten:
         notes.append(f"{count(counts.forgotten, 'stored run')} dropped: the transcript is gone.")
-    print(*notes, f"Results are in {one_line(str(out))}", file=sys.stderr)
+    print(*notes, f"Results are in {one_line(str(out))}\n", file=sys.stderr)
 
 
 def _no_runs(runs: Sequence[str], passed_over: int) -> MilepostError:

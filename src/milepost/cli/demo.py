@@ -35,13 +35,13 @@ def demo(
     screen.print("Two scripted agents are right equally often, but one gets much further.\n", style="bold")
     print_models(screen, tally)
     print_unscored(screen, tally)
-    if featured and featured[0].task:
+    if featured and featured[0].task and not tally.unscored:
         screen.print("\nBoth got this wrong. One was nearly there, the other lost from the start:", style="bold")
         print_contrast(screen, featured[0].task, [run.result for run in featured])
     screen.print("\nNext, follow a run step by step; then grade your own, laid out like these:", style="bold")
-    for command, target in (("show", runs / FEATURED_TASK / "agent-a.jsonl"), ("grade", runs)):
-        line = f"  milepost {command} {_quoted(target)} --tasks {_quoted(tasks)}"
-        screen.print("  " + one_line(line.strip(), 1000), style="cyan", soft_wrap=True)
+    for command, target in (("show", runs / FEATURED_TASK / "a.jsonl"), ("grade", runs)):
+        line = f"milepost {command} {_quoted(target)} --tasks {_quoted(tasks)}"
+        screen.print("  " + one_line(line, 1000), style="cyan", soft_wrap=True)
     return Exit.UNSCORED if tally.unscored else Exit.DONE
 
 

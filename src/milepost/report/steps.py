@@ -8,7 +8,7 @@ from rich.rule import Rule
 from rich.text import Text
 
 from milepost.report.text import Screen, count, one_line, safe
-from milepost.report.verdicts import gutter, print_grounds, print_outcome, print_verdict
+from milepost.report.verdicts import print_grounds, print_outcome, print_verdict
 from milepost.result import Result, Verdict
 from milepost.task import Task
 from milepost.trajectory import Step, Trajectory
@@ -53,6 +53,7 @@ def _print_step(screen: Screen, step: Step, verdicts: Sequence[Verdict], full: b
     quoted = [line.strip() for v in verdicts if v.evidence for line in v.evidence.quote.splitlines() if line.strip()]
     if step.text.strip():
         screen.hanging(Text("  "), _excerpt(step.text, quoted, full))
+    gutter = Text(screen.sign("  │ ", "  | "), "dim")
     answers = defaultdict(list)
     for result in step.tool_results:
         answers[result.call_id].append(result)
@@ -63,7 +64,7 @@ def _print_step(screen: Screen, step: Step, verdicts: Sequence[Verdict], full: b
         # After the last call come the results that answer none.
         for result in answers.pop(call.id, []) if call else [r for left in answers.values() for r in left]:
             text = _excerpt(result.text or "(no output)", quoted, full, "red" if result.is_error else "")
-            screen.hanging(gutter(screen, 2), Text("error: ", "red") + text if result.is_error else text, repeat=True)
+            screen.hanging(gutter, Text("error: ", "red") + text if result.is_error else text, repeat=True)
     if step.error:
         screen.hanging(Text("  error: ", "bold red"), Text(one_line(step.error), "red"))
     for verdict in verdicts:

@@ -14,10 +14,6 @@ def mark(screen: Screen, right: bool) -> Text:
     return Text(screen.sign("✓", "+"), "bold green") if right else Text(screen.sign("✗", "x"), "bold red")
 
 
-def gutter(screen: Screen, indent: int) -> Text:
-    return Text(" " * indent + screen.sign("│ ", "| "), "dim")
-
-
 def print_verdict(screen: Screen, verdict: Verdict, notes: str = "") -> None:
     line = Text.assemble((one_line(verdict.key), "bold"), ": ")
     if verdict.achieved:
@@ -37,7 +33,7 @@ def print_grounds(screen: Screen, reason: str, evidence: Evidence | None) -> Non
         screen.hanging(Text("    "), Text(one_line(reason), "dim"))
     if evidence:
         for line in evidence.quote.splitlines()[:QUOTE_LINES]:
-            screen.hanging(gutter(screen, 4), Text(one_line(line), "yellow"), repeat=True)
+            screen.hanging(Text("    > ", "dim"), Text(one_line(line), "yellow"), repeat=True)
 
 
 def print_outcome(screen: Screen, result: Result) -> None:
