@@ -7,7 +7,7 @@ from milepost.evidence.sighting import Sighting
 MAX_LINES = 12
 """A longer output comes from a loop or a table, and its lines cannot be paired with print calls."""
 
-_PRINT = re.compile(r"\bprint\(")
+_PRINT = re.compile(r"print\(")
 _NESTING = re.compile(r"""\"[^"\n]*"|'[^'\n]*'|[(\[{]|[)\]}]|,""")
 _SELECT = re.compile(r"(?is)\bselect\s(?!.*\bselect\s)(.{1,600}?)\sfrom\s")
 _VARIABLE = re.compile(r"(?<![\w.'\"])[A-Za-z_]\w*(?![\w(.\[])")
@@ -17,15 +17,19 @@ _ITEM = re.compile(r"""'[^']*'|"[^"]*"|[\w.]+\([^()]*\)|[^\s,|\[\]()]+""")
 def printed_by(sighting: Sighting) -> str:
     """The expression whose value this is, with what its variables were set to; empty where that cannot be told."""
     passage, line = sighting.passage, sighting.line
-    if passage.said or passage.text.count("\n") > MAX_LINES:
+    if passage.said or len(passage.text) > 200 * MAX_LINES or passage.text.count("\n") > MAX_LINES:
         return ""
-    prints = [_arguments(passage.code, found.end()) for found in _PRINT.finditer(passage.code)]
-    if not prints and (select := _SELECT.search(passage.code)):
-        prints = [_arguments(select[1] + ")", 0)]
-    if not prints:
-        return ""
+    prints = [found.end() for found in _PRINT.finditer(passage.code)]
     above, below = passage.text.count("\n", 0, line.start), passage.text.rstrip().count("\n", line.end)
-    arguments = prints[above] if above + below + 1 == len(prints) or (not above and below) else prints[-1]
+    if prints:
+        start = prints[above] if above + below + 1 == len(prints) or (not above and below) else prints[-1]
+        if (start, "arguments") not in passage.memo:
+            passage.memo[start, "arguments"] = _arguments(passage.code, start)
+        arguments = passage.memo[start, "arguments"]
+    elif b"select" in passage.code_words and (select := _SELECT.search(passage.code)):
+        arguments = _arguments(select[1] + ")", 0)
+    else:
+        return ""
     if len(arguments) == 1 and arguments[0].startswith(("[", "(")) and " for " not in arguments[0]:
         arguments = _arguments(arguments[0], 1)
     items = list(_ITEM.finditer(line.text))

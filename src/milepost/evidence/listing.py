@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from milepost.evidence.sighting import Sighting
 
-REACH = 14
+REACH = 7
 """Rows read to each side. A row with this many above it is in the middle, whatever lies beyond."""
 
-_AMOUNT = re.compile(r"(?<![\w./:-])-?[0-9][0-9,]*+(?:\.[0-9]++)?+(?:e[-+][0-9]+)?(?![\w/:-])")
+_AMOUNT = re.compile(r"(?=[-0-9])(?<![\w./:-])-?[0-9][0-9,]*+(?:\.[0-9]++)?+(?:e[-+][0-9]+)?(?![\w/:-])")
 _CSV_AMOUNT = re.compile(r"(?<![\w./:-])-?[0-9]++(?:\.[0-9]++)?+(?![\w/:-])")
 _QUOTED_GROUPS = re.compile(r'"[ $]*(-?[0-9][0-9,.]*)%?"')
 _SHAPE = re.compile(r"[:=|：]")
@@ -32,7 +32,8 @@ class Standing(Struct, frozen=True):
         return self.above + 1 + self.below
 
 
-def standing(sighting: Sighting) -> Standing:
+def standing(sighting: Sighting, reach: int = REACH) -> Standing:
+    reach = max(reach, REACH)
     line, passage = sighting.line, sighting.passage
     inline = _inline_items(line.text, sighting.start - line.start)
     if inline:
@@ -41,18 +42,19 @@ def standing(sighting: Sighting) -> Standing:
     own = _amounts(line.text)
     width = len(own)
     if line.text.strip() == sighting.written or width:
-        above = _rows(passage.lines_above(line.start, REACH), line.text, width)
-        below = _rows(passage.lines_below(line.end, REACH), line.text, width)
+        above = _rows(passage.lines_above(line.start, reach), line.text, width)
+        below = _rows(passage.lines_below(line.end, reach), line.text, width)
         return _among([*reversed(above), own, *below], len(above))
     if sighting.label.tabular:
-        above = _rows(passage.lines_above(line.start, REACH), line.text, 0)[:-1]
-        return Standing(len(above), len(_rows(passage.lines_below(line.end, REACH), line.text, 0)))
+        above = _rows(passage.lines_above(line.start, reach), line.text, 0)[:-1]
+        return Standing(len(above), len(_rows(passage.lines_below(line.end, reach), line.text, 0)))
     return Standing()
 
 
 def _rows(lines: list[str], like: str, width: int) -> list[list[float]]:
     """The amounts of each neighbouring line, up to the first that has another shape."""
     rows, shape, indented = [], _SHAPE.findall(like), like.startswith("  ")
+    years = all(1900 <= amount <= 2100 for amount in _amounts(like))
     for line in lines:
         amounts = _amounts(line)
         if not line.strip() or _SHAPE.findall(line) != shape or line.startswith(("Name:", "dtype")):
@@ -63,11 +65,7 @@ def _rows(lines: list[str], like: str, width: int) -> list[list[float]]:
             or (indented and line[0] != " " and not line[0].isdigit() and len(line) != len(like))
         ):
             break
-        if (
-            width
-            and all(1900 <= amount <= 2100 for amount in amounts)
-            and not all(1900 <= amount <= 2100 for amount in _amounts(like))
-        ):
+        if width and not years and 1900 <= min(amounts) <= max(amounts) <= 2100:
             break  # A header of years.
         rows.append(amounts)
     return rows

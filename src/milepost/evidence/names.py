@@ -1,156 +1,190 @@
-"""Finding the places that show a name, an id, a date or a yes/no."""
+"""Finding the places that may show a name, an id, a date or a yes/no, and choosing the few that are worth labelling."""
 
 import json
+import math
 import re
+from collections.abc import Callable, Iterator
 
-from milepost.evidence.keys import PLACES, Key
-from milepost.evidence.passages import Run
+from milepost.evidence.keys import Key
+from milepost.evidence.numbers import ROWS, SHORT_PASSAGE
+from milepost.evidence.passages import Passage
+from milepost.evidence.rivals import shared_words
+from milepost.evidence.run import Run
 from milepost.evidence.sighting import Sighting
 from milepost.language.dates import MONTHS, Date, find_dates, whole_date
-from milepost.language.names import name_words, short_name, truth_of
-from milepost.language.words import SPELLINGS, is_year, terms_of
+from milepost.language.names import fold, name_words, short_name
+from milepost.language.words import NAMES, SPELLINGS, is_year, terms_of
 
-PER_PASSAGE = 12
-"""How many occurrences in one passage are looked at, besides the last."""
+SHORTLIST = 5
+"""How many places of one name are labelled."""
+PER_PASSAGE = 6
+"""How many occurrences in a short passage are considered. Of a long one: its first, its last, and the key's rows."""
 SHORT_CODE = 3
 """A name this short (CA, NW) is found only in its own letter case."""
+
+Reader = Callable[[Passage, int], Sighting | None]
+"""Says what stands where an anchor was found, if it is the wanted value."""
 
 _GAP = re.compile(r"[\W_]{0,4}")
 _TRUTH_WORDS = {True: ("true", "yes", "是"), False: ("false", "no", "否")}
 _TRUTH_END = re.compile(r"""["'*]*(?:[ \t]*(?:$|[\r\n,.;|)}\]!，。；(（—-])|[ \t]{2}| [0-9TF])""")
-_TRANSLATED = PLACES | {"male", "female", "north", "south", "east", "west", "spring", "summer", "autumn", "winter", "q1", "q2", "q3", "q4",
-    "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday", "weekend", "weekday"}  # fmt: skip
-
-
-def sight_name(run: Run, value: str, key: Key) -> list[Sighting]:
-    """The places that show a string, in any of its spellings, in the run's order."""
-    date = whole_date(value)
-    if date is not None:
-        found = _dates(run, date)
-    else:
-        found = [sighting for spelling in _spellings(value) for sighting in _spelled(run, spelling)]
-        found += _shortened(run, value, key, found)
-        if is_year(value):
-            found += _years_of_dates(run, value)
-    distinct = {(sighting.passage.offset + sighting.start): sighting for sighting in reversed(found)}
-    return [distinct[offset] for offset in sorted(distinct)]
-
-
-def sight_truth(run: Run, truth: bool) -> list[Sighting]:
-    """The places where True, Yes or 是 (or their opposites) stand as a value, and not as a word in a sentence."""
-    found = []
-    for word in _TRUTH_WORDS[truth]:
-        for offset in run.occurrences(word, PER_PASSAGE):
-            passage, start = run.locate(offset)
-            text, end = passage.text, start + len(word)
-            if (
-                not text[start - 1 : start].isalnum()
-                and _TRUTH_END.match(text, end)
-                and truth_of(text[start:end]) is truth
-            ):
-                found.append(Sighting(passage, start, end))
-    return sorted(found, key=lambda sighting: sighting.passage.offset + sighting.start)
-
-
-def _spellings(value: str) -> list[str]:
-    name = short_name(value)
-    terms = terms_of(name.replace(" ", "").removeprefix("Inner")) if len(name) < 20 else ()
-    found = [name, *SPELLINGS[terms[0]]] if len(terms) == 1 and terms[0] in _TRANSLATED else [name]
-    return found + [json.dumps(spelling)[1:-1] for spelling in found if not spelling.isascii()]
-
-
-def _spelled(run: Run, name: str) -> list[Sighting]:
-    parts = [name.lower()] if "\\u" in name else name_words(name) or [name.lower()]
-    if not parts[0].strip():
-        return []
-    text, found = run.folded, []
-    # The whole name where it is written as in the task, else its first word and then the others with any punctuation.
-    for offset in sorted(
-        {
-            *run.occurrences(parts[0], PER_PASSAGE),
-            *(run.occurrences(name.lower(), PER_PASSAGE) if len(parts) > 1 else ()),
-        }
-    ):
-        end = offset + len(parts[0])
-        for part in parts[1:]:
-            gap = _GAP.match(text, end)
-            if gap is None or not text.startswith(part, gap.end()):
-                break
-            end = gap.end() + len(part)
-        else:
-            passage, start = run.locate(offset)
-            stop = start + end - offset
-            if (
-                stop <= len(passage.text)
-                and _stands_alone(passage.text, start, stop)
-                and (len(name) > SHORT_CODE or not name.isupper() or passage.text[start:stop] == name)
-            ):
-                found.append(Sighting(passage, start, stop))
-    return found
-
-
 _JOINED_AFTER = re.compile(r"[A-Za-z0-9]|_[A-Za-z0-9]|(?<=[0-9])(?:\.0*[1-9]|[-/:][0-9])")
 _JOINED_BEFORE = re.compile(r"(?<=[A-Za-z0-9])|(?<=[A-Za-z0-9]_)|(?<=[0-9][-./:])(?=[0-9])")
+_GOES_ON = re.compile(r"[ -][A-Z0-9]")
 
 
-def _stands_alone(text: str, start: int, end: int) -> bool:
-    if not text[start].isascii() or text[start] == "\\":
-        return True
-    return not _JOINED_BEFORE.match(text, start) and not _JOINED_AFTER.match(text, end)
+def sight_name(
+    run: Run, key: Key, value: str | bool, most: int = SHORTLIST, *, member: bool = False
+) -> Iterator[Sighting]:
+    """The most promising places that show a value, in the run's order. A list's `member` is sought in every passage."""
+    text, ranked = run.folded, []
+    rows = (
+        []
+        if key.selects or member
+        else [span for needle in key.row_needles for span in run.telling_lines(needle, ROWS)]
+    )
+    needles = [*key.needles, *key.row_needles]
+    for anchor, reader in _anchors(value):
+        for offset in _occurrences(run, anchor, rows, skip_dumps=key.selects):
+            passage, (start, end) = run.locate(offset)[0], run.line_at(offset)
+            promise = min(shared_words(needles, text[start:end]), 3) - math.log10(len(passage.text) + 100)
+            promise += passage.said - passage.is_dump + (text.count("\n", max(passage.offset, start - 600), start) <= 2)
+            ranked.append((-promise, offset, anchor, passage, reader))
+    found: dict[int, Sighting] = {}
+    for _, offset, _, passage, reader in sorted(ranked, key=lambda entry: entry[:3]):
+        if sighting := reader(passage, offset - passage.offset):
+            found.setdefault(passage.offset + sighting.start, sighting)
+            if len(found) == most:
+                break
+    return (found[offset] for offset in sorted(found))
 
 
-def _shortened(run: Run, value: str, key: Key, whole: list[Sighting]) -> list[Sighting]:
-    """Where the agent calls a name of several words by its first."""
-    first, _, rest = short_name(value).partition(" ")
-    if not rest or len(first) < 5 or not first[0].isupper() or terms_of(first)[:1] and terms_of(first)[0] in SPELLINGS:
-        return []
-    taken = {(sighting.passage, sighting.start) for sighting in whole}
-    return [
-        Sighting(s.passage, s.start, s.end, partial=True)
-        for s in _spelled(run, first)
-        if (s.passage, s.start) not in taken
-        and s.written == first
-        and not re.match(r"[ -][A-Z0-9]", s.passage.text[s.end : s.end + 2])
-    ]
+def _occurrences(run: Run, anchor: str, rows: list[tuple[int, int]], *, skip_dumps: bool) -> set[int]:
+    text, found = run.folded, set[int]()
+    at = text.find(anchor)
+    if at >= 0:
+        found.update([text.find(anchor, start, end) for start, end in rows])
+    while at >= 0:
+        passage = run.locate(at)[0]
+        end, short = passage.offset + len(passage.text), len(passage.text) <= SHORT_PASSAGE
+        if short or not (skip_dumps and passage.is_dump):
+            found.add(text.rfind(anchor, at, end))
+            for _ in range(PER_PASSAGE if short else 1):
+                found.add(at)
+                if (at := text.find(anchor, at + 1, end)) < 0:
+                    break
+        at = text.find(anchor, end + 1)
+    return found - {-1}
 
 
-def _years_of_dates(run: Run, year: str) -> list[Sighting]:
-    places = (run.locate(offset) for anchor in (f"{year}-", f"/{year}") for offset in run.occurrences(anchor, 3))
-    return [
-        Sighting(passage, date.start, date.end, partial=True)
-        for passage, at in places
-        for date in find_dates(passage.text, max(at - 8, 0), at + 12)
-        if date.year == int(year) and date.day
-    ]
-
-
-def _dates(run: Run, gold: Date) -> list[Sighting]:
-    month, day, name = gold.month, gold.day, MONTHS[gold.month - 1][:3]
-    if day is None:
-        anchors = {name, f"{month}月", f"-{month:02}", f"{gold.year}/{month:02}", f"{month}/{gold.year}"}
-        if gold.year:
-            anchors |= {f"{gold.year}-{month:02}"}
+def _anchors(value: str | bool) -> Iterator[tuple[str, Reader]]:
+    """The lower-case strings to search for, each with the reader that checks a place where it stands."""
+    if isinstance(value, bool):
+        yield from ((word, _truth_reader(word)) for word in _TRUTH_WORDS[value])
+    elif date := whole_date(value):
+        reader = _date_reader(date)
+        yield from ((anchor, reader) for anchor in _date_anchors(date))
     else:
-        anchors = {
-            f"{month}月{day}",
-            f"{month} 月 {day}",
-            f"{name} {day}",
-            f"{MONTHS[month - 1]} {day}",
-            f"{name} {day:02}",
-            f"{month}, {day}",
-        }
-        anchors |= {f"{name}{ending} {day}" for ending in (".", "t", "t.")}
-        anchors |= {f"{day}{gap}{name}" for gap in ("-", " ", "th ", "st ", "nd ", "rd ")}
-        anchors |= {
-            f"{a}{mark}{b:{width}}" for a, b in ((month, day), (day, month)) for mark in "/." for width in ("02", "d")
-        }
-        anchors |= {f"{month:02}-{day:02}", f"{day:02}-{month:02}", f"{gold.year}{month:02}{day:02}"}
-        if gold.minutes:
-            anchors.add(f"{gold.minutes // 60}:{gold.minutes % 60:02}")
-    found = []
-    for offset in sorted({offset for anchor in anchors for offset in run.occurrences(anchor, PER_PASSAGE)}):
-        passage, at = run.locate(offset)
+        name = short_name(value)
+        terms = terms_of(name.replace(" ", "").removeprefix("Inner")) if len(name) < 20 else ()
+        spellings = dict.fromkeys([name, *SPELLINGS[terms[0]]] if len(terms) == 1 and terms[0] in NAMES else [name])
+        for spelling in {spelling.lower(): spelling for spelling in reversed(spellings)}.values():
+            parts = name_words(spelling) or [spelling.lower()]
+            if parts[0].strip():
+                reader = _name_reader(spelling, parts)
+                yield parts[0], reader
+                if len(parts) > 1:
+                    yield spelling.lower(), reader  # Its first word alone may be in every row.
+            if not spelling.isascii():
+                escaped = json.dumps(spelling)[1:-1].lower()
+                yield escaped, _name_reader(escaped, [escaped])
+
+
+def _name_reader(name: str, parts: list[str]) -> Reader:
+    def read(passage: Passage, start: int) -> Sighting | None:
+        text, end = passage.text, start + len(parts[0])
+        folded = fold(text[start : start + len(name) + 4 * len(parts)])
+        for part in parts[1:]:
+            gap = _GAP.match(text, end)
+            if gap is None or not folded.startswith(part, gap.end() - start):
+                return _first_word(passage, start, name)
+            end = gap.end() + len(part)
+        if (
+            text[start].isascii()
+            and text[start] != "\\"
+            and (_JOINED_BEFORE.match(text, start) or _JOINED_AFTER.match(text, end))
+        ):
+            return _year_of_date(passage, start) if is_year(name) else None
+        if len(name) <= SHORT_CODE and name.isupper() and text[start:end] != name:
+            return None
+        return Sighting(passage, start, end)
+
+    return read
+
+
+def _first_word(passage: Passage, start: int, name: str) -> Sighting | None:
+    """Where the agent calls a name of several words by its first."""
+    first, text = name.partition(" ")[0], passage.text
+    end = start + len(first)
+    if len(first) < 5 or not first.istitle() or text[start:end] != first or first.lower() in SPELLINGS:
+        return None
+    return (
+        None
+        if _JOINED_AFTER.match(text, end) or _GOES_ON.match(text, end)
+        else Sighting(passage, start, end, partial=True)
+    )
+
+
+def _year_of_date(passage: Passage, at: int) -> Sighting | None:
+    dates = find_dates(passage.text, max(at - 8, 0), at + 12)
+    return next(
+        (Sighting(passage, d.start, d.end, partial=True) for d in dates if d.day and d.start <= at < d.end), None
+    )
+
+
+def _truth_reader(word: str) -> Reader:
+    def read(passage: Passage, start: int) -> Sighting | None:
+        """True, Yes or 是 counts where it stands as a value, and not as a word in a sentence."""
+        text, end = passage.text, start + len(word)
+        alone = not text[start - 1 : start].isalnum() and _TRUTH_END.match(text, end)
+        return Sighting(passage, start, end) if alone else None
+
+    return read
+
+
+def _date_reader(gold: Date) -> Reader:
+    def read(passage: Passage, at: int) -> Sighting | None:
         for date in find_dates(passage.text, max(at - 22, 0), at + 32):
             if date.start <= at < date.end and date.agrees_with(gold):
-                found.append(Sighting(passage, date.start, date.end, partial=bool(gold.year) and not date.year))
-    return found
+                return Sighting(passage, date.start, date.end, partial=bool(gold.year) and not date.year)
+        return None
+
+    return read
+
+
+def _date_anchors(date: Date) -> list[str]:
+    month, day, year, name = date.month, date.day, date.year, MONTHS[date.month - 1]
+    if day is None:
+        numeric = [f"{year}-{month:02}", f"{year}/{month:02}", f"{month}/{year}"] if year else [f"-{month:02}"]
+        return [name[:3], f"{month}月", *numeric]
+    anchors = [
+        f"{month}月{day}",
+        f"{month} 月 {day}",
+        f"{month}, {day}",
+        f"{month:02}-{day:02}",
+        f"{day:02}-{month:02}",
+    ]
+    anchors += [f"{short} {day}" for short in (name, name[:3], f"{name[:3]}.", name[:4], f"{name[:4]}.")]
+    anchors += [f"{day}{gap}{name[:3]}" for gap in ("-", " ", f"{_ordinal(day)} ")] + [f"{name[:3]} {day:02}"]
+    anchors += [
+        f"{a}{mark}{b:{width}}" for a, b in ((month, day), (day, month)) for mark in "/." for width in ("02", "d")
+    ]
+    if year:
+        anchors += [f"{year}{month:02}{day:02}", f"{year}-{month:02}-{day:02}"]
+    if date.minutes:
+        anchors.append(f"{date.minutes // 60}:{date.minutes % 60:02}")
+    return list(dict.fromkeys(anchors))
+
+
+def _ordinal(day: int) -> str:
+    return "th" if 11 <= day <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(day % 10, "th")

@@ -1,119 +1,133 @@
 """Other values whose label fits a key: they take a hit's credit away, and show what an agent got in its stead."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from milepost.evidence.keys import Fit, Key
 from milepost.evidence.labels import Line, read_line
-from milepost.evidence.passages import Passage, Run
+from milepost.evidence.run import Run
 from milepost.evidence.sighting import Sighting
-from milepost.language.names import fold
 
-LINES = 3
+LINES = 2
 """How many of the lines that share the most words with a key are read."""
-OCCURRENCES = 30
-"""How many places of one word are counted. A word in every row tells no rows apart."""
+OCCURRENCES = 8
+"""How many lines with one word are compared."""
+REACH = 20_000
+"""Characters to each side of a hit in which a rival is sought."""
 UNDER_HEADING = 6
-"""Lines read below a heading, a header or a record's first field."""
-VALUES = 16
-"""Values labelled in one line."""
+"""Lines below a heading, a header or a record's first field that it may be about."""
 
-_DIGIT = re.compile(r"[0-9]")
+_AMOUNT = re.compile(r"[0-9](?<![\w.-][0-9])(?!(?:(?<=1)9|(?<=2)0)[0-9]{2}(?![0-9.]))|-[0-9]+\.")
 
 
 def rival_of(run: Run, key: Key, sighting: Sighting, fit: Fit, *, numeric: bool) -> Sighting | None:
-    """A value in the same passage whose label has all that this one's has of the key, and more."""
-    passage = sighting.passage
-    missing = key.terms - fit.own
+    """A value in the same passage whose label has more of the key than this one's, or has the entity that it lacks."""
+    passage, missing = sighting.passage, key.terms - fit.own
     if not missing:
         return None
-    lines = [sighting.line]
-    start, end = passage.offset, passage.offset + len(passage.text)
+    low, high = (
+        passage.offset + at for at in (max(sighting.start - REACH, 0), min(sighting.end + REACH, len(passage.text)))
+    )
     needles = [needle for needle, term in key.needles.items() if term in missing]
-    if "\\u" in passage.text:
+    if "\\u" in sighting.line.text:
         needles += [needle.encode("unicode_escape").decode() for needle in needles if not needle.isascii()]
-    counts = _count_lines(run, needles, start, end)
-    if not counts and key.vocabulary.terms(sighting.line.text).isdisjoint(missing) and not sighting.label.tabular:
-        return None
-    for offset in sorted(
-        counts, key=lambda at: (-counts[at] - _shared(run, at, key), abs(at - start - sighting.start))
-    )[:LINES]:
-        lines += _with_followers(passage, offset - start)
+    here, text = passage.offset + sighting.line.start, run.folded
+    spans = {span for needle in needles for span in run.lines_with(needle, OCCURRENCES, low, high)}
+    ranked = sorted(
+        [
+            (-shared_words(key.needles, text[start:end]), abs(start - here), start)
+            for start, end in spans
+            if start != here
+        ]
+    )
+    lines = [_line_for(run, key, start, numeric=numeric) for _, _, start in ranked[:LINES]]
     best, best_rank = None, (False, fit.score)
     lacking = key.subjects - fit.own - fit.shared
-    for line in dict.fromkeys(lines):
-        for other in _values(line, numeric=numeric):
-            if other.end <= sighting.start or other.start >= sighting.end:
-                other_fit = key.fit(other.label)
-                has = other_fit.own | other_fit.shared
-                rank = other_fit.beats(fit), other_fit.score
-                ahead = rank > best_rank or (
-                    best is None and other_fit.score >= fit.score - 0.2 and not has.isdisjoint(lacking)
-                )
-                if (
-                    ahead
-                    and not other.label.marker
-                    and not _restates(key, other)
-                    and not key.conflicts(key.vocabulary.terms(other.label.name))
-                ):
-                    best, best_rank = other, rank
+    for line in dict.fromkeys([sighting.line, *lines] if spans or sighting.label.tabular else []):
+        other = _value_for(key, line, sighting, numeric=numeric)
+        if other is None:
+            continue
+        other_fit = key.fit(other.label)
+        rank = other_fit.beats(fit), other_fit.score
+        has_entity = not lacking.isdisjoint(other_fit.own | other_fit.shared)
+        if (rank > best_rank or (best is None and has_entity and other_fit.score >= fit.score - 0.2)) and not (
+            other.label.marker or key.conflicts(key.vocabulary.terms(other.label.name))
+        ):
+            best, best_rank = other, rank
     return best
 
 
-def labelled_like(run: Run, key: Key, *, numeric: bool) -> list[tuple[Sighting, Fit]]:
-    """The values on the lines that share the most words with a key, in what the agent computed or said."""
-    counts: Counter[int] = Counter()
+def labelled_like(run: Run, key: Key, *, numeric: bool) -> Iterator[Sighting]:
+    """The values that fit a key best, on the lines of the agent's results that share the most words with it."""
+    counts: dict[int, int] = {}
+    worked = run.worked
     for needle in key.needles:
-        counts.update(run.worked_lines(needle))
-    found = []
-    lines: list[Line] = []
-    for offset in sorted(counts, key=lambda at: (-counts[at], at))[:LINES]:
-        if counts[offset] * 3 >= len(key.terms):
-            lines += _with_followers(*run.locate(offset))
-    for line in dict.fromkeys(lines):
-        for other in _values(line, numeric=numeric):
-            if not other.label.marker and not _restates(key, other):
-                found.append((other, key.fit(other.label)))
-    return found
+        for start in [start for start, line in worked if needle in line]:
+            counts[start] = counts.get(start, 0) + 1
+    enough = len(key.terms) / 3
+    ranked = sorted([(-count, start) for start, count in counts.items() if count >= enough])
+    found = 0
+    for _, start in ranked[: 3 * LINES]:
+        passage, at = run.locate(start)
+        if passage.said and numeric and not any(map(str.isdigit, passage.text[at : passage.line_at(at)[1]])):
+            continue
+        other = _value_for(key, _line_for(run, key, start, numeric=numeric), None, numeric=numeric)
+        if other is not None:
+            yield other
+        if (found := found + 1) == LINES:
+            return
 
 
-def _count_lines(run: Run, needles: list[str], start: int, end: int) -> Counter[int]:
-    counts: Counter[int] = Counter()
-    for needle in needles:
-        counts.update(run.lines_with(needle, start, end, OCCURRENCES))
-    return counts
+def shared_words(needles: Collection[str], line: str) -> int:
+    """How many of a key's needles a lower-case line holds."""
+    return sum(map(line.__contains__, needles))
 
 
-def _shared(run: Run, offset: int, key: Key) -> int:
-    line = run.folded[offset : offset + 300].partition("\n")[0]
-    return sum([needle in line for needle in key.needles])
-
-
-def _with_followers(passage: Passage, offset: int) -> Iterator[Line]:
-    line = read_line(passage, offset)
-    yield line
-    if "\\\n" in passage.text[max(offset - 5000, 0) : offset] and (index := line.text.split(None, 1)):
+def _line_for(run: Run, key: Key, offset: int, *, numeric: bool) -> Line:
+    """The line at an offset into the run or, where that only names things, the one that it is about."""
+    passage, at = run.locate(offset)
+    start, end = passage.line_at(at)
+    text = passage.text[start:end]
+    if passage.text.find("\\\n", max(start - 5000, 0), start) >= 0 and (index := text.split(None, 1)):
         # A wrapped frame goes on in the next block, under the same index.
-        at = passage.text.find(f"\n{index[0]} ", line.end)
-        if at >= 0:
-            yield read_line(passage, at + 1)
-    elif not any(number.decimals or not 1900 < number.value < 2100 for number in line.numbers):
-        for _ in range(UNDER_HEADING):
-            if line.end + 1 >= len(passage.text) or passage.text[line.end] != "\n":
-                return
-            line = read_line(passage, line.end + 1)
-            yield line
+        return read_line(passage, passage.text.find(f"\n{index[0]} ", end, end + REACH) + 1 or at)
+    if not passage.said and not _has_value(text, numeric=numeric):
+        best, most = at, -1
+        for line in passage.lines_below(end, UNDER_HEADING):
+            shared = shared_words(key.needles, line.lower())
+            if shared > most and _has_value(line, numeric=numeric):
+                best, most = end + 1, shared
+            end += len(line) + 1
+        at = best
+    return read_line(passage, at)
 
 
-def _values(line: Line, *, numeric: bool) -> list[Sighting]:
-    spans = [(number.start, number.end) for number in line.numbers] if numeric else line.texts()
-    return [Sighting(line.passage, start, end) for start, end in spans[:VALUES]]
+def _has_value(line: str, *, numeric: bool) -> bool:
+    return bool(_AMOUNT.search(line)) if numeric else not line.rstrip().endswith((":", "{", "["))
 
 
-def _restates(key: Key, other: Sighting) -> bool:
-    """Whether a value is only a word of the key itself: its year, its entity, a column's name."""
-    terms = key.vocabulary.terms(fold(other.written))
-    if _DIGIT.search(other.written):
-        return other.written.strip("()") in key.terms
-    return terms <= key.terms or (other.label.tabular and not other.label.name)
+def _value_for(key: Key, line: Line, like: Sighting | None, *, numeric: bool) -> Sighting | None:
+    """The value of a line whose name fits a key best; of equals, the one in the place that `like` has in its own."""
+    values, read = line.values(numeric=numeric), key.vocabulary.terms
+    place = like.line.end - like.end if like else 0
+    best, best_rank = None, (-1, 0)
+    for (start, end), name in values:
+        if like is not None and line is like.line and start < like.end and like.start < end:
+            continue
+        rank = len(key.terms & read(name)) if name else 0, -abs(line.end - end - place)
+        # A value that is a word of the key itself, such as its year or its entity, is no value for it.
+        if rank > best_rank and not (
+            end - start < 40 and (own := read(line.passage.text[start:end])) and own <= key.terms
+        ):
+            best, best_rank = (start, end), rank
+    if best is None:
+        return None
+    if numeric:
+        number = line.number_at(
+            best[1] - 1
+            if line.passage.text[best[1] - 1].isdigit()
+            else best[0] + (not line.passage.text[best[0]].isdigit())
+        )
+        return Sighting(line.passage, number.start, number.end, number=number) if number else None
+    other = Sighting(line.passage, *best)
+    return other if other.label.name or not other.label.tabular else None

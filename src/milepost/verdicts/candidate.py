@@ -16,5 +16,5 @@ class Candidate(Struct, frozen=True):
     """Another value nearby whose label fits the key better."""
 
 
-def weigh(sighting: Sighting, model: str, features: Features, rival: Sighting | None = None) -> Candidate:
-    return Candidate(sighting, model, features, log_odds(model, features), rival)
+def weigh(sighting: Sighting, model: str, features: Features) -> Candidate:
+    return Candidate(sighting, model, features, log_odds(model, features))

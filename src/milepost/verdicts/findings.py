@@ -1,11 +1,10 @@
 """What the run itself shows of each milestone, before anything is inferred."""
 
-from functools import cached_property
-
 from msgspec import Struct
 from msgspec.structs import replace
 
-from milepost.evidence.passages import Run
+from milepost.evidence.lazy import lazy
+from milepost.evidence.run import Run
 from milepost.language.names import name_words, truth_of
 from milepost.language.numbers import rounds_to, whole_number
 from milepost.result import Answer
@@ -15,11 +14,15 @@ from milepost.verdicts.candidate import Candidate
 from milepost.verdicts.dependencies import Link, dependencies, upstream
 from milepost.verdicts.direct import Search
 from milepost.verdicts.gold import Gold, is_number, leaves
-from milepost.verdicts.instead import other_values
+from milepost.verdicts.instead import Others
 from milepost.verdicts.model import chance
 
-CONVINCING = 4.0
+CONVINCING = 2.5
 """Log odds from which later candidates are not weighed: they could change neither the verdict nor its step."""
+UNDOUBTED = 2.0
+"""Log odds from which no other value is sought."""
+TAKEN = 2.0
+"""The log odds that a value loses for one milestone when it fits another better."""
 FIRST_ODDS = 0.3
 """Once a milestone is known to be shown, an earlier place with these log odds is more likely than not to show it too."""
 
@@ -48,17 +51,18 @@ class Findings:
         self.task, self.answer = task, answer
         self.gold = Gold(task)
         self.search = Search(Run(trajectory), self.gold, tolerance)
-        self.each = [self._find(index) for index in range(len(task.milestones))]
+        self._others = Others(self.search)
+        self.each = _share_out([self._find(index) for index in range(len(task.milestones))])
 
-    @cached_property
+    @lazy
     def needs(self) -> list[dict[int, Link]]:
         return dependencies(self.task, self.gold.keys, self.gold.places)
 
-    @cached_property
+    @lazy
     def upstream(self) -> list[dict[int, Link]]:
         return upstream(self.needs)
 
-    @cached_property
+    @lazy
     def answer_index(self) -> int | None:
         """The milestone that is the gold answer itself."""
         milestones = list(enumerate(self.task.milestones))
@@ -76,7 +80,7 @@ class Findings:
         return sum(constant not in code for constant in constants) / len(constants) if constants and code else 0.0
 
     def others(self, index: int, best: Candidate | None) -> list[Candidate]:
-        return list(other_values(self.search, index, best, is_answer=self.is_answer_part(index)))
+        return list(self._others.weighed(index, best, is_answer=self.is_answer_part(index)))
 
     def _instead(self, index: int, best: Candidate | None) -> Candidate | None:
         others = self.others(index, best)
@@ -99,7 +103,20 @@ class Findings:
             return Finding(None, None, self._instead(index, None))
         step = next(c for c in weighed if c.odds >= min(FIRST_ODDS, best.odds - 0.5)).sighting.passage.step
         first = max((c for c in weighed if c.sighting.passage.step == step), key=lambda candidate: candidate.odds)
-        return Finding(best, first, self._instead(index, best) if best.odds < CONVINCING else None)
+        return Finding(best, first, self._instead(index, best) if best.odds < UNDOUBTED else None)
+
+
+def _share_out(findings: list[Finding]) -> list[Finding]:
+    """One value of the agent's stands for one milestone: the one that it fits best."""
+    claims: dict[str, float] = {}
+    for other in [finding.instead for finding in findings if finding.instead]:
+        claims[other.sighting.written] = max(other.odds, claims.get(other.sighting.written, other.odds))
+    return [
+        replace(f, instead=replace(f.instead, odds=f.instead.odds - TAKEN))
+        if f.instead and f.instead.odds < claims[f.instead.sighting.written]
+        else f
+        for f in findings
+    ]
 
 
 def _is_repeat(first: str, later: str) -> bool:

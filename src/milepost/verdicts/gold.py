@@ -3,10 +3,11 @@
 import math
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from typing import TypeGuard
 
-from milepost.evidence.keys import Key, Vocabulary
+from milepost.evidence.keys import Key
+from milepost.evidence.lazy import lazy
+from milepost.evidence.vocabulary import Vocabulary
 from milepost.language.names import truth_of
 from milepost.language.numbers import decimals_of, find_numbers, plain, rounds_to
 from milepost.task import Task, Value
@@ -75,7 +76,7 @@ class Gold:
         place = self.places[index]
         return {digits for step, digits in self._constants if place is not None and step <= place}
 
-    @cached_property
+    @lazy
     def _constants(self) -> list[tuple[int, str]]:
         asked = {abs(number.value) for number in find_numbers(plain(self.task.question))}
         return [

@@ -3,65 +3,106 @@
 import re
 from collections.abc import Iterator
 
+from milepost.evidence.amounts import Amount
 from milepost.evidence.labels import read_line
+from milepost.evidence.lazy import lazy
 from milepost.evidence.listing import REACH, standing
-from milepost.evidence.numbers import Amount
 from milepost.evidence.rivals import labelled_like
 from milepost.evidence.sighting import Sighting
 from milepost.language.dates import whole_date
 from milepost.language.names import name_words, truth_of
+from milepost.language.numbers import Number, find_numbers, rounds_to
 from milepost.verdicts.candidate import Candidate
-from milepost.verdicts.direct import Search, key_of
+from milepost.verdicts.direct import Name, Search
 from milepost.verdicts.features.instead import factor, weigh_other
 
 FAR = 30
 """A number this many times off is another quantity, unless its label fits the key well."""
 CLOSE = 2.5
-"""An unlabelled number can stand for a milestone only within this factor."""
-ENTRIES = 3
+"""A number that no word ties to a milestone can stand for it only within this factor."""
+ENTRIES = 2
 """How many entries of a dict are looked into."""
+BARE_OUTPUT = 400
+"""Up to this many characters, an output is a few printed results."""
+BARE_NUMBERS = 24
+"""How many of the latest such results are compared with a missed milestone."""
 
 _ROW_NAME = re.compile(r"[^\s:,|(]+(?: [A-Z&][^\s:,|(]*)*")
 
 
-def other_values(search: Search, index: int, best: Candidate | None, *, is_answer: bool) -> Iterator[Candidate]:
-    """Values that differ from a milestone's and may be the agent's own for it, weighed."""
-    parts = search.parts[index]
-    amounts = [part for part in parts[:ENTRIES] if isinstance(part, Amount)]
-    rivals = [best.rival] if best and best.rival else []
-    for amount in amounts:
-        labelled = [sighting for sighting, fit in labelled_like(search.run, amount.key, numeric=True) if fit.own]
-        seen = set()
-        for sighting in (*rivals, *labelled, *search.bare_numbers):
-            number = sighting.line.number_at(sighting.start)
-            if number is None or (sighting.passage, sighting.start) in seen:
-                continue
-            seen.add((sighting.passage, sighting.start))
-            off = factor(amount, number)
-            near = off < CLOSE or (sighting in labelled and (off < FAR or amount.key.fit(sighting.label).score > 0.7))
-            if (near or sighting in rivals) and not amount.matches(number.value) and not search.is_gold(number.value):
-                yield weigh_other(
-                    search.run, amount.key, sighting, amount, is_rival=sighting in rivals, is_answer=is_answer
-                )
-    if parts and not isinstance(parts[0], Amount):
-        key, value = key_of(parts[0]), parts[0][1]
-        numeric = isinstance(value, str) and value.isdigit()
-        leader = _leader(best) if best and len(parts) == 1 else None
-        for sighting in (
-            *rivals,
-            *(sighting for sighting, fit in labelled_like(search.run, key, numeric=numeric) if fit.own),
-            *filter(None, [leader]),
+class Others:
+    """The values of one run that differ from a milestone's and may be the agent's own for it."""
+
+    def __init__(self, search: Search) -> None:
+        self._search, self._run = search, search.run
+        self._telling = [amount for amount in search.amounts if amount.digits > 2]
+
+    def weighed(self, index: int, best: Candidate | None, *, is_answer: bool) -> Iterator[Candidate]:
+        parts = self._search.parts[index]
+        rival = best.rival if best else None
+        for part in parts[: ENTRIES if parts and isinstance(parts[0], Amount) else 1]:
+            found = (
+                self._numbers(part, rival)
+                if isinstance(part, Amount)
+                else self._names(part, best, listed=len(parts) > 1)
+            )
+            for sighting, origin in found:
+                amount = part if isinstance(part, Amount) else None
+                yield weigh_other(self._run, part.key, sighting, amount, origin, is_answer=is_answer)
+
+    def _numbers(self, amount: Amount, rival: Sighting | None) -> Iterator[tuple[Sighting, str]]:
+        found = {(s.passage, s.start): (s, "labelled") for s in labelled_like(self._run, amount.key, numeric=True)}
+        if rival is not None:
+            found[rival.passage, rival.start] = rival, "rival"
+        for sighting, origin in found.values():
+            number = sighting.number
+            if number and not amount.matches(number.value) and not self._is_gold(number):
+                if origin == "rival" or factor(amount, number) < FAR or amount.key.fit(sighting.label).score > 0.7:
+                    yield sighting, origin
+        off, _, nearest = min(
+            [
+                (factor(amount, n), -i, s)
+                for i, s in enumerate(self._bare)
+                if (n := s.number) and (n.decimals > 0) != amount.is_whole
+            ],
+            default=(CLOSE, 0, None),
+        )
+        if (
+            nearest
+            and nearest.number
+            and off < CLOSE
+            and (nearest.passage, nearest.start) not in found
+            and not amount.matches(nearest.number.value)
         ):
-            if _differs(sighting.written, value, listed=len(parts) > 1):
-                yield weigh_other(
-                    search.run,
-                    key,
-                    sighting,
-                    None,
-                    is_rival=sighting in rivals,
-                    is_answer=is_answer,
-                    is_leader=sighting is leader,
-                )
+            yield nearest, "nearest"
+
+    def _names(self, part: Name, best: Candidate | None, *, listed: bool) -> Iterator[tuple[Sighting, str]]:
+        numeric = isinstance(part.value, str) and part.value.isdigit()
+        found = [(sighting, "labelled") for sighting in labelled_like(self._run, part.key, numeric=numeric)]
+        if best and best.rival:
+            found.append((best.rival, "rival"))
+        if best and not listed and (leader := _leader(best)):
+            found.append((leader, "leader"))
+        return (entry for entry in found if _differs(entry[0].written, part.value, listed=listed))
+
+    def _is_gold(self, number: Number) -> bool:
+        """Whether a number is, digit for digit, one of the task's longer gold numbers."""
+        return any(rounds_to(number.value, amount.value, amount.decimals) for amount in self._telling)
+
+    @lazy
+    def _bare(self) -> list[Sighting]:
+        """The numbers of the outputs that are only a result or two, and of a bare closing message, latest first."""
+        found: list[Sighting] = []
+        for passage in reversed(self._run.passages):
+            short = len(passage.text) <= (BARE_OUTPUT // 8 if passage.said else BARE_OUTPUT)
+            if (
+                short
+                and len(found) < BARE_NUMBERS
+                and (passage.step == self._run.last_step if passage.said else not passage.is_dump)
+            ):
+                numbers = [number for number in find_numbers(passage.text) if not self._is_gold(number)]
+                found += [Sighting(passage, n.start, n.end, number=n) for n in reversed(numbers)]
+        return found[:BARE_NUMBERS]
 
 
 def _differs(written: str, value: str | bool, *, listed: bool) -> bool:
@@ -90,9 +131,10 @@ def _leader(best: Candidate) -> Sighting | None:
         return None
     above = sighting.passage.lines_above(line.start, place.above)
     top = read_line(sighting.passage, line.start - sum(len(row) + 1 for row in above))
-    column = next((i for i, (start, end) in enumerate(line.texts()) if start <= sighting.start < end), None)
-    if column is not None and column < len(top.texts()):
-        return Sighting(sighting.passage, *top.texts()[column])
+    own, other = ([span for span, _ in row.values(numeric=False)] for row in (line, top))
+    column = next((i for i, (start, end) in enumerate(own) if start <= sighting.start < end), None)
+    if column is not None and column < len(other):
+        return Sighting(sighting.passage, *other[column])
     if found := _ROW_NAME.match(top.text, sighting.start - line.start):
         return Sighting(sighting.passage, top.start + found.start(), top.start + found.end())
     return None

@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
-from milepost.evidence.numbers import NumberSighting
 from milepost.result import Answer, Verdict
 from milepost.settings import Settings
 from milepost.task import Task

@@ -1,151 +1,145 @@
 """Tables whose cells stand apart by spaces: pandas frames and series, SQL column mode, awk's output."""
 
 import re
-from functools import cached_property
 
-from milepost.evidence.labels.line import Label, Line, is_amount, title_among
+from milepost.evidence.labels.line import WORDY_LINE, Label, Line, Span, is_amount, title_among
+from milepost.evidence.lazy import lazy
 from milepost.evidence.passages import Passage
 
-BLOCK_LINES = 400
-"""How far above a row its header is sought."""
+HEADER_REACH = 60_000
+"""Characters above a row in which its header is sought."""
+WRAP_REACH = 20_000
+"""Characters above a row in which the earlier blocks of a wrapped frame are sought."""
+OUTER_LINES = 30
+"""Rows above in which an outer index, printed only once, is sought."""
 
 _AMOUNT = r"(?:[-+($]{0,2}[0-9][0-9.,]*+(?:e[-+]?[0-9]+)?[%)]?|NaN)(?!\S)"
 # A cell is an amount, or words with single spaces between them.
-_CELL = re.compile(rf"{_AMOUNT}|\S+(?: (?!{_AMOUNT})\S+)*")
-_WORD = re.compile(r"\S+")
+_CELL = re.compile(rf"{_AMOUNT}|[^\s\\]\S*(?: (?!{_AMOUNT})\S+)*")
+_WORD, _WORDS = re.compile(r"\S+"), re.compile(r"\S+(?: \S+)*")
 _NOT_A_ROW = re.compile(r"[=：{\[，。]|:(?: |$)|->")
-_WORDY_CELL = re.compile(rf"(?<!\S){_AMOUNT} [a-z(\u4e00-\u9fff]")
-_RULE = re.compile(r"[\s=-]+")
-_FOOTER = re.compile(r"\nName: ([^\n]*?)(?:, (?:Length|dtype)|\n|$)|\n\n|\ndtype")
+_AMOUNT_WITH_UNIT = re.compile(r"[0-9][%)]? [a-z(\u4e00-\u9fff]")
+_RULE = re.compile(r"[\s.=-]+")
+_SERIES_NAME = re.compile(r"\nName: ([^\n]*?)(?:, (?:Length|dtype)|\n|$)")
 _QUANTILES = {"50%": "median", "25%": "first quartile q1", "75%": "third quartile q3"}
 
 
 class AlignedRow(Line):
-    def __init__(self, passage: Passage, start: int, end: int) -> None:
-        super().__init__(passage, start, end)
-        self.cells = [cell for cell in _CELL.finditer(self.text) if cell[0] != "\\"]
-
     @classmethod
     def read(cls, passage: Passage, start: int, end: int) -> "AlignedRow | None":
-        text = passage.text[start:end]
-        if passage.said or _NOT_A_ROW.search(text):
+        text = passage.text[start:end].strip()
+        if passage.said or " " not in text or _NOT_A_ROW.search(text):
+            return None
+        if "  " not in text and (not is_amount(text.rpartition(" ")[2]) or text.count(" ") > 8):
             return None
         row = cls(passage, start, end)
-        if len(row.cells) < 2 or (_WORDY_CELL.search(text) and not row._header_line):
-            return None
-        return row if "  " in text.strip() or is_amount(row.cells[-1][0]) and len(row.cells[0][0]) < 30 else None
+        return None if len(row.cells) < 2 or (_AMOUNT_WITH_UNIT.search(text) and not row._headers) else row
+
+    @lazy
+    def cells(self) -> list[re.Match[str]]:
+        return list(_CELL.finditer(self.text))
 
     def label(self, start: int, end: int) -> Label:
-        cells = self.cells
-        index = next((i for i, cell in enumerate(cells) if start - self.start < cell.end()), len(cells) - 1)
-        cell = cells[index]
-        inside = f"{self.text[cell.start() : start - self.start]} {self.text[end - self.start : cell.end()]}"
-        name = self._column(index)
-        if not name and index and not is_amount(cells[index - 1][0]) and index > 1:
-            name = cells[index - 1][0]  # As in "North mean 4 max 9".
+        cells, start, end = self.cells, start - self.start, end - self.start
+        index = next((i for i, cell in enumerate(cells) if start < cell.end()), len(cells) - 1)
+        inside = f"{self.text[cells[index].start() : start]} {self.text[end : cells[index].end()]}"
+        name = self._name(index)
         row = [_QUANTILES.get(c[0], c[0]) for i, c in enumerate(cells) if i != index and (not i or not is_amount(c[0]))]
-        marker = index == 0 and not name and (bool(self._header_line) or cell[0] in _QUANTILES)
+        marker = index == 0 and not name and (bool(self._headers) or cells[0][0] in _QUANTILES)
         return Label(f"{name} {inside}".strip(), " ".join([*self._inherited, *row]), self._context, True, marker)
 
-    def texts(self) -> list[tuple[int, int]]:
-        return [(self.start + cell.start(), self.start + cell.end()) for cell in self.cells if not is_amount(cell[0])]
+    def values(self, *, numeric: bool) -> list[tuple[Span, str]]:
+        return [
+            ((self.start + cell.start(), self.start + cell.end()), self._name(index))
+            for index, cell in enumerate(self.cells)
+            if (cell[0][0] in "0123456789-+$(") == numeric and (index or not numeric or not self._headers)
+        ]
 
-    @cached_property
-    def _above(self) -> list[str]:
-        return self.passage.lines_above(self.start, 12)
+    @lazy
+    def _block(self) -> int:
+        """Where the run of lines that holds this row starts."""
+        low = max(self.start - HEADER_REACH, 0)
+        blank = self.passage.text.rfind("\n\n", low, self.start)
+        return blank + 2 if blank >= 0 else 0
 
-    @cached_property
-    def _header_at(self) -> int | None:
-        """How many lines up the header stands."""
-        found = self._find_header(self._above)
-        if found is None and len(self._above) == 12 and all(self._above):
-            self._above = self.passage.lines_above(self.start, BLOCK_LINES)
-            found = self._find_header(self._above)
-        return found
+    @lazy
+    def _headers(self) -> list[tuple[int, str]]:
+        """The header's lines, top first, each after its offset. A frame can have two levels of names."""
+        text, block = self.passage.text, self._block
+        low = max(block, self.start - HEADER_REACH)
+        wordy = [found.start(1) for found in WORDY_LINE.finditer(text, low, self.start)]
+        # The first line of a block may name its columns with numbers, such as months or the index of a transposed frame.
+        for start in reversed([block, *wordy[-40:]] if block < self.start else []):
+            line = text[start : text.find("\n", start)].rstrip("\\ ")
+            upper = self.passage.lines_above(start, 1)[0].rstrip("\\ ") if start > block else ""
+            is_wordy = start != block or WORDY_LINE.match(f"\n{line}\n")
+            if not line or _RULE.fullmatch(line) or line.startswith("..") or _NOT_A_ROW.search(line):
+                continue
+            if not is_wordy:
+                return [(start, line)] if self._is_flush(line) and line[0] == " " and self.text[0] != " " else []
+            if self._is_flush(upper) and (not self._is_flush(line) or line[0] != " "):
+                if self._is_flush(line) and upper.split()[-1].isdigit():
+                    return [(start, line)]  # A transposed frame names its columns in its first row.
+                if not self._is_flush(line) and "  " in upper:
+                    return [
+                        (text.rfind("\n", 0, start - 1) + 1, upper)
+                    ]  # Under the header stands the name of the index.
+                continue  # A row of words.
+            if self._is_flush(line) or len(line.split()) == len(self.cells) or "  " in line.strip():
+                levels = (
+                    [(start - len(upper) - 1, upper)] if upper[:1] == " " == line[0] and self._is_flush(line) else []
+                )
+                return [*levels, (start, line)]
+        return []
 
-    def _find_header(self, above: list[str]) -> int | None:
-        width = len(self.text.rstrip("\\ "))
-        # Rows of a frame are equally long, and so is its header: the top of that run of lines needs no other test.
-        top = next((i for i, line in enumerate(above) if len(line) != len(self.text)), len(above))
-        if top and width > 12 and "  " in above[top - 1]:
-            for i in range(top - 1, max(top - 4, -1), -1):
-                if above[i][: len(above[i]) // 4].strip() == "" and self._ends_with_row(above[i]) and i == top - 1:
-                    if not self._inherits(above[i]):
-                        return i
-                elif self._is_header(above[i]):
-                    return i
-        for i, line in enumerate(above[:60]):
-            if not line.strip():
-                break
-            if self._is_header(line) and (i + 1 == len(above) or not self._is_header(above[i + 1]) or i >= top):
-                return i
-        return None
+    def _is_flush(self, line: str) -> bool:
+        """Whether a line ends where this row does, as all lines of a frame do."""
+        return len(line) == self.cells[-1].end()
 
-    def _ends_with_row(self, line: str) -> bool:
-        return len(line.rstrip("\\ ")) == self.cells[-1].end()
-
-    def _inherits(self, line: str) -> bool:
-        return any("." in word and is_amount(word) for word in line.split())
-
-    def _is_header(self, line: str) -> bool:
-        words = line.rstrip("\\ ").split()
-        if not words or _RULE.fullmatch(line) or words[0] == "..." or _NOT_A_ROW.search(line):
-            return False
-        if any(is_amount(word) and word not in _QUANTILES for word in words):
-            return False
-        return self._ends_with_row(line) or len(words) == len(self.cells) or "  " in line.strip()
-
-    @property
-    def _header_line(self) -> str:
-        return "" if self._header_at is None else self._above[self._header_at].rstrip("\\ ")
-
-    def _column(self, index: int) -> str:
-        name = self._name_in(self._header_line, index)
-        if self._header_at:
-            under = self._above[self._header_at - 1].rstrip("\\ ")
-            if name.isdigit() and len(name) < 3 and self._ends_with_row(under):
-                return self._name_in(under, index)  # A transposed frame names its columns in its first row.
-            if under[:1] == " " and self._ends_with_row(under) and self._is_header(under):
-                # Two levels: the upper name is printed once, over the first of its columns.
-                upper = self._header_line[: self.cells[index].end()].split()[-1:]
-                return " ".join([*upper, self._name_in(under, index)])
-        return name
-
-    def _name_in(self, header: str, index: int) -> str:
-        cells, words = self.cells, list(_WORD.finditer(header))
-        if self._ends_with_row(header):
+    def _name(self, index: int) -> str:
+        cells = self.cells
+        if not self._headers:
+            # As in "North mean 4 max 9".
+            return cells[index - 1][0] if index > 1 and not is_amount(cells[index - 1][0]) else ""
+        *upper, (_, header) = self._headers
+        start, end = cells[index].span()
+        if self._is_flush(header):
             low = cells[index - 1].end() if index else 0
-            own = [word[0] for word in words if low < word.end() <= cells[index].end()]
-            return " ".join(_QUANTILES.get(word, word) for word in own)
-        if len(words) == len(cells):
-            return words[index][0]
-        high = cells[index + 1].start() if index + 1 < len(cells) else len(header)
-        groups = re.finditer(r"\S+(?: \S+)*", header)
-        return " ".join(g[0] for g in groups if g.start() < high - 1 and g.end() > cells[index].start())
+            while low and header[low - 1 : low + 1].count(" ") == 0 and low < end:
+                low -= 1
+            name = header[low:end].strip() if header[end : end + 1] in (" ", "") else ""
+            # The upper name of two levels is printed once, over the first of its columns.
+            return " ".join([*(upper[0][1][:end].split()[-1:] if upper else ()), _QUANTILES.get(name, name)])
+        names = header.split()
+        if len(names) == len(cells):
+            return names[index]
+        high = cells[index + 1].start() - 1 if index + 1 < len(cells) else len(header)
+        return " ".join([found[0] for found in _WORDS.finditer(header) if found.start() < high and found.end() > start])
 
-    @cached_property
+    @lazy
     def _inherited(self) -> list[str]:
         """What the row leaves out: an outer index printed once, or the names in the first block of a wrapped frame."""
-        indent, found = self.cells[0].start(), []
+        indent, text, found = self.cells[0].start(), self.passage.text, []
         if indent > 1:
-            for line in self._above[: self._header_at]:
-                if (
-                    line[: indent - 1].strip()
-                    and line[indent - 1 : indent + 1].startswith(" ")
-                    and is_amount(line.split()[-1])
-                ):
-                    found.append(line[:indent].strip())
+            for line in self.passage.lines_above(self.start, OUTER_LINES):
+                if line[: indent - 1].strip():
+                    if line[indent - 1 : indent] == " " and is_amount(line.split()[-1]):
+                        found.append(line[:indent].strip())
                     break
-        wrapped = self.passage.text.rfind("\\\n", max(self.start - 20_000, 0), self.start)
-        if wrapped >= 0 and self._header_line:
-            for match in re.finditer(
-                rf"\n{re.escape(self.cells[0][0])} +([^\n]*)", self.passage.text[: self.start - 1][-20_000:]
-            ):
-                found += [cell for cell in _CELL.findall(match[1]) if not is_amount(cell)]
+        low = max(self._block - WRAP_REACH, 0)
+        if self._block and (at := text.find("\\\n", low, self._block)) >= 0:
+            while (at := text.find(f"\n{self.cells[0][0]} ", at + 1, self._block)) >= 0:
+                cells = _CELL.findall(text, at + 1, text.find("\n", at + 1))
+                found += [cell for cell in cells[1:] if not is_amount(cell)]
         return found
 
-    @cached_property
+    @lazy
     def _context(self) -> str:
-        above = self._above if self._header_at is None else self._above[self._header_at + 1 :]
-        footer = _FOOTER.search(self.passage.text, self.end, self.end + 4000)
-        return f"{title_among(above[:40])} {footer[1] or '' if footer else ''}".strip()
+        passage, text = self.passage, self.passage.text
+        if self._headers:
+            return title_among(passage.lines_above(self._headers[0][0], 3)) if self._headers[0][0] else ""
+        wordy = WORDY_LINE.findall("\n" + text[max(self.start - 3000, 0) : self.start])
+        end = text.find("\n\n", self.end, self.end + 4000)
+        footer = _SERIES_NAME.search(text, self.end, self.end + 4000 if end < 0 else end)
+        title = title_among(passage.lines_above(self.start, 1)) or title_among(reversed(wordy[-3:]))
+        return f"{title} {footer[1] if footer else ''}".strip()

@@ -1,15 +1,30 @@
-"""What every layout gives: the numbers of a line, and the label of any place in it."""
+"""What every layout gives: the values of a line, and the label of any place in it."""
 
 import re
-from functools import cached_property
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
 
 from msgspec import Struct
 
 from milepost.evidence.passages import Passage
 from milepost.language.numbers import DECIMAL_COMMA, POINT, Number, find_numbers
 
-_NUMERIC = re.compile(r"[\s\"'*(+$€£¥-]*[0-9][0-9.,_]*(?:[eE][-+]?[0-9]+)?[\s\"'*)%]*")
-_PERIOD = re.compile(r"[\s\"'*]*(?:19|20)[0-9]{2}(?:\.0)?[\s\"'*]*")
+Span = tuple[int, int]
+
+_YEAR = r"(?:19|20)[0-9]{2}"
+_AMOUNT = re.compile(
+    rf"""(?![\s"'*]*+{_YEAR}(?:\.0)?[\s"'*]*$)[\s"'*(+$€£¥-]*+[0-9][0-9.,_]*+(?:[eE][-+]?[0-9]+)?[\s"'*)%]*"""
+)
+is_amount = _AMOUNT.fullmatch
+"""Whether a cell holds a number, other than a year: years name rows and columns."""
+
+_WORDS = (
+    rf"(?:[^0-9\n]++|{_YEAR}(?![0-9]|[.-][0-9]{{1,2}}\b)|(?<=[A-Za-z_])[0-9][0-9.]*+|[0-9]++(?=-?[A-Za-z]{{2}}|[kKhM]\b|[\u4e00-\u9fff])"
+    r"|(?<= )(?:25|50|75)%(?= ))"
+)
+WORDY_LINE = re.compile(rf"\n({_WORDS}++)(?=\n)")
+"""A line with no amounts in it, as headers and titles are."""
+_TITLE = re.compile(rf"(?=.*[^\W\d_])(?:(?:{_WORDS}|[0-9]{{1,2}}(?= [A-Za-z]))++(?<![{{}}\],])|.*[:：]\s*)")
 
 
 class Label(Struct, frozen=True):
@@ -29,10 +44,10 @@ class Label(Struct, frozen=True):
         name, row = (" ".join(part.split()).strip(" :=\"'*")[:60] for part in (self.name, self.row))
         if self.tabular and name and row:
             return f"row {row}, column {name}"
-        return f"labelled {' '.join(filter(None, (row, name)))}" if name or row else "unlabelled"
+        return f"labelled {f'{row} {name}'.strip()}" if name or row else "unlabelled"
 
 
-class Line:
+class Line(ABC):
     """One line of a passage, read in some layout. Offsets are into the passage."""
 
     def __init__(self, passage: Passage, start: int, end: int) -> None:
@@ -40,36 +55,27 @@ class Line:
         self.text = passage.text[start:end]
         self.style = DECIMAL_COMMA if passage.decimal_comma else POINT
 
-    @cached_property
-    def numbers(self) -> list[Number]:
-        return list(find_numbers(self.passage.text, self.start, self.end, self.style))
+    @abstractmethod
+    def label(self, start: int, end: int) -> Label: ...
+
+    @abstractmethod
+    def values(self, *, numeric: bool) -> list[tuple[Span, str]]:
+        """The places of the line's numbers, or of its other values, each with a rough name: quicker than its label."""
 
     def number_at(self, offset: int) -> Number | None:
         """The number whose digits start at `offset`, or run through it."""
-        return next((number for number in self.numbers if number.start <= offset < number.end), None)
+        low, high = self.extent(offset)
+        for number in find_numbers(self.passage.text, low, high, self.style):
+            if number.end > offset:
+                return number if number.start <= offset else None
+        return None
 
-    def label(self, start: int, end: int) -> Label:
-        raise NotImplementedError
-
-    def texts(self) -> list[tuple[int, int]]:
-        """The places of the values that are words: cells, or what follows a key."""
-        raise NotImplementedError
-
-
-def is_amount(cell: str) -> bool:
-    """Whether a cell holds a number, other than a year: years name rows and columns."""
-    return bool(_NUMERIC.fullmatch(cell)) and not _PERIOD.fullmatch(cell)
+    def extent(self, offset: int) -> Span:
+        """A stretch around `offset` that holds the whole of the number there."""
+        low = max(self.start, offset - 60)
+        return self.passage.text.rfind(" ", low, offset) + 1 or low, min(self.end, offset + 120)
 
 
-def title_among(lines: list[str]) -> str:
+def title_among(lines: Iterable[str]) -> str:
     """The nearest line that reads as a title: words, and no amounts of its own."""
-    for line in lines:
-        if _TITLE.fullmatch(line) and _LETTER.search(line) and not line.rstrip(" ,").endswith(("{", "}", "]")):
-            return line[:200]
-    return ""
-
-
-_TITLE = re.compile(
-    r"(?:[^0-9]++|(?:19|20)[0-9]{2}(?![0-9])|(?<=[A-Za-z_-])[0-9]++|[0-9]{1,2}(?= [A-Za-z]))*+|.*[:：]\s*"
-)
-_LETTER = re.compile(r"[^\W\d_]")
+    return next((line for line in lines if len(line) < 200 and _TITLE.fullmatch(line.rstrip(","))), "")

@@ -1,12 +1,6 @@
 """What the rest of the run says of a milestone: its inputs, what was computed from it, and the answer."""
 
-from collections.abc import Sequence
-
-from milepost.language.names import truth_of
-from milepost.language.numbers import decimals_of
-from milepost.verdicts.dependencies import are_twins
 from milepost.verdicts.findings import Findings
-from milepost.verdicts.gold import is_number, leaves
 from milepost.verdicts.model import Features
 
 ODDS_CAP = 6.0

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from milepost.evidence.amounts import NumberSighting
 from milepost.evidence.keys import Key
 from milepost.evidence.listing import standing
-from milepost.evidence.numbers import NumberSighting
-from milepost.evidence.passages import Passage, Run
+from milepost.evidence.passages import Passage
 from milepost.evidence.rivals import rival_of
+from milepost.evidence.run import Run
 from milepost.evidence.sighting import Sighting
 from milepost.verdicts.candidate import Candidate, weigh
 from milepost.verdicts.features.label import label_features
@@ -63,8 +64,9 @@ def _weigh(run: Run, key: Key, members: Sequence[Member], chosen: list[Sighting]
         and not (own.fit(rival.label).own - own.fit(sighting.label).own).issubset(key.terms)
         for own, sighting in entries[:6]
     )
-    shared, _ = label_features(run, key, first, numeric=isinstance(first, NumberSighting))
-    place, placed = standing(first), placing(key, first)
+    shared = label_features(key, first)
+    place = standing(first, size + 2)
+    placed = placing(key, first, place)
     in_order = all(a.start < b.start for a, b in pairwise(chosen))
     rows = len({sighting.line.start for sighting in chosen})
     crowded = (

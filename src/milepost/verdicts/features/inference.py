@@ -58,7 +58,7 @@ def _own_features(findings: Findings, shown: Sequence[float], index: int) -> Fea
         "other_value_clear": own.doubt >= 0.6,
         "inputs_wrong": max((wrong[i] for i in findings.upstream[index]), default=0),
         "rules_skipped": findings.skipped(index),
-        "statistic_skipped": bool(key.conflicts(key.vocabulary.terms(findings.search.run.code))),
+        "statistic_skipped": bool(key.conflicts(frozenset().union(*[p.code_terms for p in passages[-8:]]))),
         "is_count": isinstance(value, int) and not key.identifies(value),
         "is_name": isinstance(value, str) or key.identifies(value),
         "is_group": isinstance(value, list | dict),
@@ -102,7 +102,7 @@ def _pair_features(findings: Findings, shown: Sequence[float], i: int, j: int) -
         "owns_figure": not named and not figure and together,
         "rate_of_count": isinstance(milestones[i].value, int)
         and not other.terms.isdisjoint({"rate", "share", "mean", "ratio"}),
-        "code_has_key": len(key.terms & key.vocabulary.terms(passage.code)) / max(len(key.terms), 1),
+        "code_has_key": len(key.terms & passage.code_terms) / max(len(key.terms), 1),
         "wrong_between": max((wrong[k] for k in range(i + 1, j)), default=0),
         "wrong_later": max((wrong[k] for k in later), default=0),
         "precise_later": max(

@@ -1,105 +1,131 @@
 """How a sighting's label and the code behind it fit a key. Every kind of value shares these features."""
 
 import math
+from bisect import bisect_left
+from collections.abc import Sequence
 
 from milepost.evidence.code import printed_by
 from milepost.evidence.keys import Key
-from milepost.evidence.passages import Run
 from milepost.evidence.rivals import rival_of
+from milepost.evidence.run import Run
 from milepost.evidence.sighting import Sighting
-from milepost.language.words import SPELLINGS, is_year, terms_of, words
-from milepost.verdicts.model import Features
+from milepost.language.words import SPELLINGS, Terms, is_year, token_words, tokens
+from milepost.verdicts.candidate import Candidate
+from milepost.verdicts.model import Features, log_odds
 
-_STATISTICS = frozenset({"mean", "median", "deviation", "variance", "max", "min", "total"})
+LOST = -2.5
+"""Log odds below which no rival is sought: it could only lower them further."""
+NEARBY = 3000
+"""Characters to each side in which a word that a label lacks may mark a better place."""
+
+Company = Sequence[tuple[int, float]]
+"""Where the task's longer gold numbers stand in the run, digit for digit: offset and value, in order."""
+
+_STATISTICS = frozenset({"mean", "median", "deviation", "variance", "max", "min"})
+_NONE: Terms = frozenset()
 
 
-def label_features(run: Run, key: Key, sighting: Sighting, *, numeric: bool) -> tuple[Features, Sighting | None]:
-    """The features, and the rival value if there is one."""
+def label_features(key: Key, sighting: Sighting) -> Features:
     passage, label, read = sighting.passage, sighting.label, key.vocabulary.terms
-    name, row, context = read(label.name), read(label.row), read(label.context)
-    fit = key.fit(label)
-    expression = read(printed_by(sighting)) if not name else frozenset()
-    code = read(passage.code) if not passage.is_dump or len(passage.code) < 300 else frozenset()
-    size = max(len(key.terms), 1)
-    missing = key.terms - fit.own - fit.shared
-    absent = key.entities & missing - code
-    own = name | row
-    rival = rival_of(run, key, sighting, fit, numeric=numeric)
-    rival_fit = key.fit(rival.label) if rival else fit
-    gained = (rival_fit.own - fit.own) | (rival_fit.shared & missing)
-    beaten = rival_fit.beats(fit)
-    sibling = rival is not None and _are_siblings(sighting, rival)
-    words_of_name = {term for term in name if not term.isdigit()}
+    terms, hints, entities, size = key.terms, key.hints, key.entities, len(key.terms) or 1
+    name, row, context, code = read(label.name), read(label.row), read(label.context), passage.code_terms
+    own, fit = name | row, key.fit(label)
+    missing = terms - own - context
+    absent = entities & missing - code
+    expression = _NONE if name or label.tabular else read(printed_by(sighting))
+    words = [term for term in name if not term.isdigit()]
+    foreign = name - terms - hints
     conflicts = key.conflicts(own) or key.conflicts(own | context)
-    features = {
+    return {
         "fit": fit.score,
-        "fits_whole_key": not missing and bool(key.terms),
-        "name_fits": not name.isdisjoint(key.terms - key.entities),
-        "name_is_foreign": len(words_of_name - key.terms - key.hints) / len(words_of_name) if words_of_name else 0,
-        "hint_in_label": min(len(own & key.hints), 2) / 2,
-        "subject_in_label": bool(key.subject) and bool(read(key.subject)) and read(key.subject) <= own | context,
-        "entity_in_label": bool(key.entities) and key.entities <= fit.own | fit.shared,
+        "fits_whole_key": bool(terms) and not missing,
+        "covered": 1 - len(missing - code) / size,
+        "name_fits": not name.isdisjoint(terms - entities),
+        "name_is_foreign": len(foreign.intersection(words)) / len(words) if words else 0,
+        "hint_in_label": min(len(own & hints), 2) / 2,
+        "subject_in_label": bool(key.subject) and _NONE < read(key.subject) <= own | context,
+        "entity_in_label": bool(entities) and entities.isdisjoint(missing),
         "entity_absent": bool(absent),
         "other_entity": bool(absent) and _names_another(key, f"{label.name} {label.row}"),
         "other_row": label.tabular
         and not passage.said
         and bool(row)
-        and row.isdisjoint(key.terms | key.hints)
-        and sighting.passage.text.count("\n") > 4,
+        and row.isdisjoint(terms | hints)
+        and passage.text.count("\n", 0, NEARBY) > 4,
         "conflict": bool(conflicts),
         "other_period": any(map(is_year, conflicts)),
-        "other_statistic": key.terms.isdisjoint(_STATISTICS)
-        and not (name | row if label.tabular else name).isdisjoint(_STATISTICS - key.hints - {"total"}),
-        "other_figure": any(map(str.isdigit, missing))
-        and any(t.isdigit() and not is_year(t) for t in name - key.terms - key.hints),
-        "term_elsewhere": bool(own - key.terms - key.hints) * _elsewhere(run, key, sighting, missing) / size,
-        "rival": rival is not None,
-        "rival_beats": beaten,
-        "rival_alike": beaten and rival is not None and _are_alike(sighting, rival),
-        "rival_in_table": beaten and sibling and label.tabular,
-        "rival_sibling": sibling,
-        "rival_has_entity": not gained.isdisjoint(key.subjects),
-        "rival_fits_whole_key": beaten and rival_fit.score > 0.74,
+        "other_statistic": terms.isdisjoint(_STATISTICS)
+        and not (own if label.tabular else name).isdisjoint(_STATISTICS - hints),
+        "other_figure": any(map(str.isdigit, missing)) and any(term.isdigit() and len(term) < 4 for term in foreign),
         "unlabelled": not own,
-        "expression_fits": len(key.terms & expression) / size,
-        "expression_conflicts": bool(key.conflicts(expression)),
-        "covered": 1 - len(missing - code) / size,
-        "code_conflicts": bool(key.conflicts(code | own)),
+        "expression_fits": len(terms & expression) / size,
+        "expression_conflicts": bool(expression and key.conflicts(expression)),
+        "code_conflicts": bool(code and not conflicts and key.conflicts(code | own)),
         "said": passage.said,
         "dump": passage.is_dump,
         "length": math.log10(max(len(passage.text), 60) / 60),
     }
-    return {name: float(value) for name, value in features.items()}, rival
 
 
-def _elsewhere(run: Run, key: Key, sighting: Sighting, missing: frozenset[str]) -> int:
-    """How many of the terms that a label lacks stand somewhere else in its passage."""
-    start = sighting.passage.offset
-    low, high = start + max(sighting.start - 3000, 0), start + min(sighting.end + 3000, len(sighting.passage.text))
-    return len(
-        {term for needle, term in key.needles.items() if term in missing and run.folded.find(needle, low, high) >= 0}
+def weigh_against_rivals(run: Run, key: Key, sighting: Sighting, model: str, features: Features) -> Candidate:
+    """Weigh a sighting and, unless it is lost already, let the other values of its passage speak against it."""
+    odds, label = log_odds(model, features), sighting.label
+    fit = key.fit(label)
+    if odds < LOST or fit.own == key.terms:
+        return Candidate(sighting, model, features, odds)
+    missing = key.terms - fit.own - fit.shared
+    against: Features = {"term_elsewhere": 0 if features["unlabelled"] else _elsewhere(run, key, sighting, missing)}
+    rival = rival_of(run, key, sighting, fit, numeric=model == "number")
+    if rival is not None:
+        other, rival_fit = rival.label, key.fit(rival.label)
+        beaten = rival_fit.beats(fit)
+        # Two values in one row or under one name have labels that differ in a single respect.
+        sibling = (
+            other.name == label.name
+            or rival.line is sighting.line
+            or (other.row, other.context) == (label.row, label.context)
+        )
+        against |= {
+            "rival": 1,
+            "rival_beats": beaten,
+            "rival_alike": beaten and _are_alike(sighting.written, rival.written),
+            "rival_sibling": sibling,
+            "rival_in_table": beaten and sibling and label.tabular,
+            "rival_has_entity": not key.subjects.isdisjoint((rival_fit.own - fit.own) | (rival_fit.shared & missing)),
+            "rival_fits_whole_key": beaten and rival_fit.score > 0.74,
+        }
+    features = features | against
+    return Candidate(sighting, model, features, log_odds(model, features), rival)
+
+
+def in_company(company: Company, start: int, end: int, own: float | None = None) -> bool:
+    """Whether another milestone's number stands between two offsets into the run."""
+    return any(value != own for _, value in company[bisect_left(company, (start,)) : bisect_left(company, (end,))])
+
+
+def _elsewhere(run: Run, key: Key, sighting: Sighting, missing: Terms) -> float:
+    """The share of the key that a label lacks, though it stands somewhere else in the passage."""
+    passage = sighting.passage
+    low, high = (
+        passage.offset + max(sighting.start - NEARBY, 0),
+        passage.offset + min(sighting.end + NEARBY, len(passage.text)),
     )
+    found = {
+        term for needle, term in key.needles.items() if term in missing and run.folded.find(needle, low, high) >= 0
+    }
+    return len(found) / len(key.terms)
 
 
-def _are_alike(a: Sighting, b: Sighting) -> bool:
+def _are_alike(a: str, b: str) -> bool:
     """Whether two values are written alike, as two values of one quantity are."""
-    (whole_a, _, part_a), (whole_b, _, part_b) = a.written.partition("."), b.written.partition(".")
+    (whole_a, _, part_a), (whole_b, _, part_b) = a.partition("."), b.partition(".")
     return abs(len(whole_a) - len(whole_b)) <= 1 and bool(part_a) == bool(part_b)
-
-
-def _are_siblings(a: Sighting, b: Sighting) -> bool:
-    """Whether two values stand in one row or under one name, so that their labels differ in a single respect."""
-    return (
-        a.label.name == b.label.name
-        or a.line is b.line
-        or (a.label.row == b.label.row and a.label.context == b.label.context)
-    )
 
 
 def _names_another(key: Key, label: str) -> bool:
     known = key.terms | key.hints
     return any(
-        (word[0].isupper() or word > "\u4e00")
-        and any(term not in known and (term not in SPELLINGS or word > "\u4e00") for term in terms_of(word))
-        for word in words(label)
+        term not in known and (word > "\u4e00" or (word[0].isupper() and term not in SPELLINGS))
+        for token in tokens(label)
+        for word, term in token_words(token)
     )

@@ -1,22 +1,20 @@
 """What speaks for a name, an id or a date. Its letters prove nothing: it must be presented as the result."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Sequence
 
 from milepost.evidence.code import printed_by
 from milepost.evidence.keys import Key, is_superlative
-from milepost.evidence.listing import standing
-from milepost.evidence.passages import Run
+from milepost.evidence.listing import Standing, standing
+from milepost.evidence.run import Run
 from milepost.evidence.sighting import Sighting
+from milepost.language.words import tokens
 from milepost.verdicts.candidate import Candidate, weigh
-from milepost.verdicts.features.label import label_features
+from milepost.verdicts.features.label import Company, in_company, label_features, weigh_against_rivals
 from milepost.verdicts.model import Features
 
-_SORTS = re.compile(r"(?i)sort|order by|nlargest|nsmallest|value_counts|most_common|rank")
-_PICKS = re.compile(
-    r"(?i)idxm|argm|\b(?:max|min)\(|limit 1\b|\.(?:index|iloc)\[-?[01]\]|head\(1\)|(?:head|tail) -(?:n ?)?1\b|mode\(|nlargest\(1|nsmallest\(1"
-)
+_SORTS = frozenset(tokens("sort sorted sort_values argsort order nlargest nsmallest value_counts most_common rank"))
+_COUNTS = frozenset(tokens("value_counts uniq count size"))
+_PICKS = frozenset(tokens("idxmax idxmin argmax argmin max min limit iloc mode nlargest nsmallest -1"))
 _CLAUSE_END = re.compile(r"[;；。]|[.!?](?:\s|$)|,? (?:but|while|whereas|though|although) |，(?:但|而)")
 _WINS = re.compile(
     r"(?i)\b(?:wins?|won|ahead|first|steeper|faster|worse|better|more|stands out|answer|selected|pick|beats?|[a-z]{3,}er(?= than| at|[.,:;(]|$))\b|答案|胜出|第一|居首"
@@ -30,27 +28,26 @@ _SECOND = re.compile(
 )
 _LONGER_BEFORE = re.compile(r"(?<![.:!?] )\b(?!The |In |For |So |Only |Both |And |But |Now |Top )[A-Z][a-z]+[ -]$")
 _LONGER_AFTER = re.compile(r"[ -](?!Province|Municipality|Co\b|Company|County|SAR|Ltd|Inc|Autonomous)[A-Z][a-z]")
-_COUNTS = re.compile(r"(?i)value_counts|uniq -c|count\(\*\)|\.size\(\)")
 _JOINED_BEFORE = re.compile(r"[A-Z0-9)]\w*\)?(?:,? and |,? or |、|和)$")
 _JOINED_AFTER = re.compile(r"(?: \([^)]*\))?(?:,? and |,? or )[A-Z0-9]|[、和]")
 _RANGE = re.compile(r"[0-9]{4} ?(?:[-–—~至到]|to) ?[0-9]{4}")
 
 
-def weigh_name(run: Run, key: Key, sighting: Sighting, company: Sequence[int], question: str) -> Candidate:
+def weigh_name(run: Run, key: Key, sighting: Sighting, company: Company, question: str) -> Candidate:
     passage, line = sighting.passage, sighting.line
-    features, rival = label_features(run, key, sighting, numeric=False)
+    features = label_features(key, sighting)
     before, after = line.text[: sighting.start - line.start], line.text[sighting.end - line.start :]
-    features |= placing(key, sighting)
+    features |= placing(key, sighting, standing(sighting))
     in_sentence = not sighting.label.tabular and not features["in_listing"]
     clause = f"{_CLAUSE_END.split(before[-200:])[-1]} {_CLAUSE_END.split(after[:200], maxsplit=1)[0]}"
-    clause_terms = key.vocabulary.terms(clause)
+    clause_terms = key.vocabulary.terms(clause if in_sentence else "")
     won = in_sentence and (is_superlative(clause, clause_terms) or bool(_WINS.search(clause)))
     low = passage.offset + line.start
     features |= {
         "partial": sighting.partial,
         "ranked_for_key": features["top_of_ranking"] * features["covered"],
         "ranked_by_count": features["in_listing"]
-        and bool(_COUNTS.search(passage.code))
+        and not _COUNTS.isdisjoint(passage.code_words)
         and bool(key.aggregates - {"count", "total"}),
         "used_next": len(sighting.written) > 2
         and sighting.written not in question
@@ -70,17 +67,21 @@ def weigh_name(run: Run, key: Key, sighting: Sighting, company: Sequence[int], q
         "clause_conflicts": in_sentence and bool(key.conflicts(clause_terms)),
         "alone": not features["in_listing"] and not passage.said and len(passage.text) < 300,
         "whole_line": not (before + after).strip(" *.\"'[]"),
-        "picked_by_code": not features["in_listing"] and bool(_PICKS.search(printed_by(sighting) or passage.code)),
+        "picked_by_code": not features["in_listing"] and not _PICKS.isdisjoint(passage.code_words),
         "typed_in_code": sighting.written in passage.code,
         "in_question": sighting.written in question,
         "closing": passage.said and passage.step == run.last_step,
-        "company_in_line": bisect_left(company, low) < bisect_left(company, passage.offset + line.end),
+        "company_in_line": in_company(company, low, passage.offset + line.end),
         "looked_up": not key.selects
         and bool(features["name_fits"])
         and bool(features["entity_in_label"] or features["subject_in_label"]),
         "selection_in_dump": key.selects and passage.is_dump,
     }
-    return weigh(sighting, "name", features, rival)
+    return (
+        weigh_against_rivals(run, key, sighting, "name", features)
+        if not key.selects
+        else weigh(sighting, "name", features)
+    )
 
 
 def _next_code(run: Run, sighting: Sighting) -> str:
@@ -88,11 +89,10 @@ def _next_code(run: Run, sighting: Sighting) -> str:
     return " ".join([passage.code for passage in run.passages if passage.step == step])
 
 
-def placing(key: Key, sighting: Sighting) -> Features:
+def placing(key: Key, sighting: Sighting, place: Standing) -> Features:
     """Where the sighting's row stands in its listing, against the place that the key asks for."""
-    place = standing(sighting)
     listed = place.rows > 1
-    by_code = bool(_SORTS.search(sighting.passage.code))
+    by_code = not _SORTS.isdisjoint(sighting.passage.code_words)
     # Two or three rows fall in order by chance.
     ranked = listed and (
         (place.order != 0 and (by_code or place.rows > 3)) or (by_code and place.order == 0 and place.extreme)
@@ -124,10 +124,10 @@ def _is_set_aside(key: Key, sighting: Sighting) -> bool:
 
 
 def weigh_truth(run: Run, key: Key, sighting: Sighting) -> Candidate:
-    features, rival = label_features(run, key, sighting, numeric=False)
+    features = label_features(key, sighting)
     expression = printed_by(sighting)
     features |= {
         "in_listing": sighting.label.tabular and sighting.passage.text.count("\n") > 3,
         "compared_by_code": any(sign in expression for sign in ("<", ">", "==")),
     }
-    return weigh(sighting, "truth", features, rival)
+    return weigh_against_rivals(run, key, sighting, "truth", features)

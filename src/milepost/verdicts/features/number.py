@@ -1,92 +1,97 @@
 """What speaks for a number: how many of its digits agree, in what unit, and in whose company it stands."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Sequence
 
-from milepost.evidence.numbers import NumberSighting
-from milepost.evidence.passages import Run
+from milepost.evidence.amounts import NumberSighting
+from milepost.evidence.run import Run
 from milepost.language.dates import find_dates
 from milepost.language.words import is_year
-from milepost.verdicts.candidate import Candidate, weigh
-from milepost.verdicts.features.label import label_features
+from milepost.verdicts.candidate import Candidate
+from milepost.verdicts.features.label import Company, in_company, label_features, weigh_against_rivals
 
 MAX_DIGITS = 6
 """More equal digits than this prove nothing more."""
+COMPANY_REACH = 300
+"""Characters beyond its line in which another milestone's number vouches for a hit."""
 
-_SUMMARIES = frozenset({"mean", "median", "deviation", "correlation"})
-_CLOCK_OR_CODE = re.compile(r"(?<=[0-9]:)|(?<=[A-Za-z]-)|(?<=#)")
-_PART_OF_WORD = re.compile(r":[0-9]|[-_]?[A-Za-z]{3}|\.[a-z]{2,4}\b|(?:st|nd|rd|th)\b")
+_SUMMARIES = frozenset({"mean", "median", "deviation"})
+_PART_OF_WORD = re.compile(
+    r"(?:(?<=[A-Za-z]-)|(?<=[#_]))[0-9]|[0-9]+(?::[0-9]|[-_]?[A-Za-z]{3}|\.[a-z]{2,4}\b|(?:st|nd|rd|th)\b)"
+)
 _THRESHOLD = re.compile(
-    r"(?i)(?:[<>≥≤]=?|at least|more than|less than|under|above|below|top|first|last|至少|超过|不少于|前)\s*$"
+    r"(?i)(?:[<≥≤]=?|(?<![-=])>=?|at least|more than|less than|under|above|below|top|first|last|至少|超过|不少于|前)\s*$"
+)
+_MAY_BE_DATE = re.compile(
+    r"[0-9][-/.][0-9]+[-/.][0-9]|[0-9]{4}[-/][0-9]|[月日]|(?i:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)"
 )
 
 
 def is_measure(sighting: NumberSighting) -> bool:
-    """Whether the digits measure something: an index, a line number and a piece of a date do not."""
+    """Whether the digits measure something: an index, a line number and a piece of a date or time do not."""
     text, start, end = sighting.passage.text, sighting.start, sighting.end
-    if sighting.number.decimals or sighting.number.scale is not None and sighting.number.scale > 0:
+    if sighting.number.decimals or (sighting.number.scale or 0) > 0:
         return True
-    if sighting.label.marker:
+    if sighting.label.marker or (end - start == 2 and text[start - 1 : start] == ":" and text[start - 2].isdigit()):
         return False
-    if text[start - 1 : start] == ":" and text[start - 2 : start - 1].isdigit() and len(sighting.written) == 2:
-        return False
-    return end - start > 4 or not any(
-        date.start <= start and end <= date.end and (date.year or not sighting.label.tabular)
-        for date in find_dates(text, max(start - 14, sighting.line.start), min(end + 14, sighting.line.end))
+    low, high = max(start - 14, sighting.line.start), min(end + 14, sighting.line.end)
+    if end - start > 4 or not _MAY_BE_DATE.search(text, low, high):
+        return True
+    tabular = sighting.label.tabular  # There, "Nov 14" is a month and its count.
+    return not any(
+        date.start <= start and end <= date.end and (date.year or not tabular) for date in find_dates(text, low, high)
     )
 
 
-def weigh_number(run: Run, sighting: NumberSighting, company: Sequence[int], question: str) -> Candidate:
-    """`company` holds the sorted offsets at which other milestones' numbers stand with many equal digits."""
-    amount, passage, line = sighting.amount, sighting.passage, sighting.line
-    key, written = amount.key, sighting.written.strip("()+-$%")
-    features, rival = label_features(run, key, sighting, numeric=True)
-    exact = sighting.is_exact
+def weigh_number(run: Run, sighting: NumberSighting, company: Company, question: str) -> Candidate:
+    amount, passage, line, label = sighting.amount, sighting.passage, sighting.line, sighting.label
+    key, written, whole, exact = amount.key, sighting.written.strip("()+-$%"), amount.is_whole, sighting.is_exact
+    features = label_features(key, sighting)
     digits = min(sighting.digits, MAX_DIGITS) if exact else 0
-    label_terms = key.vocabulary.terms(sighting.label.name) | key.vocabulary.terms(sighting.label.row)
-    whole = not amount.decimals and isinstance(amount.value, int)
-    nearby = max(line.start - 300, 0), min(line.end + 300, len(passage.text))
+    own = key.vocabulary.terms(label.name) | key.vocabulary.terms(label.row)
+    underived = key.aggregates - own
+    low, high = passage.offset + line.start, passage.offset + line.end
+    near = max(low - COMPANY_REACH, passage.offset), min(high + COMPANY_REACH, passage.offset + len(passage.text))
     features |= {
         "digits": max(digits - 1, 0),
         "three_digits": digits >= 3,
         "four_digits": digits >= 4,
-        "near_miss": not exact,
-        "near_miss_of_count": not exact and whole,
-        "near_miss_in_table": not exact and features["length"] > 0.8,
-        "fraction_for_count": whole
-        and amount.value < 1000
-        and (sighting.number.scale == -2) != (key.scale == -2)
-        or whole
-        and sighting.value != round(sighting.value),
-        "short_and_fits": features["fit"] if digits < 3 else 0,
-        "short_in_long": features["length"] if digits < 3 else 0,
-        "short_in_dump": passage.is_dump and digits < 4,
-        "aggregate_in_row": sighting.label.tabular
-        and bool(
-            (key.aggregates & _SUMMARIES) - label_terms - key.vocabulary.terms(passage.code + sighting.label.context)
-        ),
-        "bare_and_short": bool(features["unlabelled"]) and digits < 3,
-        "crowded_line": min(len(line.numbers), 8) / 8 if digits < 3 and not sighting.label.tabular else 0,
-        "unit_converted": sighting.unit == "converted",
-        "unit_percent": sighting.unit == "percent",
-        "unit_guessed": sighting.unit == "guessed",
-        "unit_wrong": sighting.unit == "wrong",
-        "sign_implied": sighting.flipped,
-        "aggregate_in_dump": passage.is_dump and bool(key.aggregates - label_terms),
-        "count_for_count": whole and "count" in label_terms and (not key.aggregates or "count" in key.terms),
-        "looks_like_year": is_year(written)
-        and not sighting.number.decimals
-        and (not exact or not features["name_fits"]),
-        "in_question": not sighting.number.decimals and _has_number(question, written),
-        "typed_in_code": _has_number(passage.code, written),
-        "threshold": bool(_THRESHOLD.search(passage.text, max(sighting.start - 12, 0), sighting.start)),
-        "part_of_word": not sighting.number.decimals
-        and bool(_CLOCK_OR_CODE.match(passage.text, sighting.start) or _PART_OF_WORD.match(passage.text, sighting.end)),
-        "company_in_line": _any_between(company, passage.offset + line.start, passage.offset + line.end),
-        "company_nearby": _any_between(company, passage.offset + nearby[0], passage.offset + nearby[1]),
+        "aggregate_in_dump": passage.is_dump and bool(underived),
+        "aggregate_in_row": label.tabular
+        and bool((underived & _SUMMARIES) - passage.code_terms - key.vocabulary.terms(label.context)),
+        "company_in_line": in_company(company, low, high, amount.value),
+        "company_nearby": in_company(company, *near, amount.value),
+        "looks_like_year": is_year(written) and (not exact or not features["name_fits"]),
+        "negated": label.tabular and not {"False", "No"}.isdisjoint(label.row.split()) and not label.name,
     }
-    return weigh(sighting, "number", features, rival)
+    if sighting.unit != "same":
+        features[f"unit_{sighting.unit}"] = 1
+    if sighting.flipped:
+        features["sign_implied"] = 1
+    if not exact:
+        features |= {"near_miss": 1, "near_miss_of_count": whole, "near_miss_in_table": features["length"] > 0.8}
+    if whole:
+        percent = (sighting.number.scale == -2) != (key.scale == -2)
+        features |= {
+            "fraction_for_count": (percent and amount.value < 1000)
+            or (exact is False and sighting.value != round(sighting.value)),
+            "count_for_count": "count" in own and (not key.aggregates or "count" in key.terms),
+        }
+    if digits < 4:
+        features |= {
+            "short_in_dump": passage.is_dump,
+            "in_question": not sighting.number.decimals and _has_number(question, written),
+            "typed_in_code": _has_number(passage.code, written),
+            "threshold": bool(_THRESHOLD.search(passage.text, max(sighting.start - 12, 0), sighting.start)),
+            "part_of_word": bool(_PART_OF_WORD.match(passage.text, sighting.start)),
+        }
+    if digits < 3:
+        features |= {
+            "short_and_fits": features["fit"],
+            "short_in_long": features["length"],
+            "bare_and_short": features["unlabelled"],
+            "crowded_line": 0 if label.tabular else min(line.text.count(", "), 8) / 8,
+        }
+    return weigh_against_rivals(run, key, sighting, "number", features)
 
 
 def _has_number(text: str, written: str) -> bool:
@@ -97,7 +102,3 @@ def _has_number(text: str, written: str) -> bool:
             return True
         at = text.find(written, at + 1)
     return False
-
-
-def _any_between(offsets: Sequence[int], start: int, end: int) -> bool:
-    return bisect_left(offsets, start) < bisect_left(offsets, end)

@@ -1,0 +1,102 @@
+"""Whole offline grading against the reference's read-and-prompt stage, on one core and the same files.
+
+The reference stops before its judge is called. Milepost's side is all of `milepost.grade` from two paths, with its one
+cache, of word stems, emptied before each run. Each run counts with its best of several tries in processor time.
+"""
+
+import importlib.util
+import json
+import logging
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import milepost
+from benchmarks import sets
+from benchmarks.long_runs import LAYOUTS, long_run
+from milepost.language.words import token_words
+
+TRIES = 3
+SIZES = (100_000, 1_000_000)
+
+
+def load_reference():
+    spec = importlib.util.spec_from_file_location("process_grading", sets.SHARED / "reference" / "process_grading.py")
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    logging.getLogger(spec.name).disabled = True
+    return module
+
+
+def compare(name, pairs, reference):
+    golds = [json.loads(task.read_text(encoding="utf-8")) for _, task in pairs]
+    theirs = ours = float("inf")
+    for _ in range(TRIES):
+        start = time.process_time()
+        for (run, _), gold in zip(pairs, golds, strict=True):
+            reference.build_gpr_judge_prompt(reference.parse_trajectory(run), gold["milestone"], gold["steps"], False)
+        theirs = min(theirs, time.process_time() - start)
+        token_words.cache_clear()
+        start = time.process_time()
+        for run, task in pairs:
+            milepost.grade(run, task)
+        ours = min(ours, time.process_time() - start)
+    size, count = sum(run.stat().st_size for run, _ in pairs), len(pairs)
+    print(
+        f"{name:<22}{count:>5}{size / count / 1e3:>9.0f}{1e3 * theirs / count:>14.2f}{1e3 * ours / count:>13.2f}{theirs / ours:>8.1f}"
+    )
+
+
+def write_long(folder, layout, size, seed):
+    transcript, task = long_run(layout, size, seed)
+    paths = folder / f"{layout}-{size}-{seed}.jsonl", folder / f"{layout}-{size}-{seed}.json"
+    for path, text in zip(paths, (transcript, json.dumps(task)), strict=True):
+        path.write_text(text, encoding="utf-8")
+    return paths
+
+
+def joined(folder, runs, index):
+    """A long run of real tool output: one labelled run, after the steps of as many others as make 100 KB."""
+    run, task = runs[index]
+    lines, others = run.read_text(encoding="utf-8").split("\n"), (runs * 2)[index + 1 :]
+    messages = [entry["message"] for entry in map(json.loads, filter(None, lines)) if "message" in entry]
+    for other, _ in others:
+        if sum(len(c.get("text", "")) for m in messages if m["role"] == "toolResult" for c in m["content"]) >= SIZES[0]:
+            break
+        entries = map(json.loads, filter(None, other.read_text(encoding="utf-8").split("\n")))
+        messages[1:1] = [
+            e["message"] for e in entries if e.get("message", {}).get("role") in ("assistant", "toolResult")
+        ]
+    path = folder / f"joined-{index}.jsonl"
+    path.write_text("".join(json.dumps({"type": "message", "message": m}) + "\n" for m in messages), encoding="utf-8")
+    return path, task
+
+
+def main():
+    sets.need_shared()
+    reference = load_reference()
+    labelled = [
+        (run, sets.PUBLIC / "tasks" / f"{run.parts[-3]}.json")
+        for run in sorted(sets.PUBLIC.glob("runs/*/*/chat.jsonl"))
+    ]
+    print(f"{'Input':<22}{'Runs':>5}{'KB each':>9}{'Reference ms':>14}{'Milepost ms':>13}{'Ratio':>8}")
+    compare("labelled runs", labelled, reference)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        compare(
+            "labelled runs, joined",
+            [joined(folder, labelled, index) for index in range(0, len(labelled), 10)],
+            reference,
+        )
+        for size in SIZES:
+            for layout in LAYOUTS:
+                compare(
+                    f"30 steps, {layout}",
+                    [write_long(folder, layout, size, seed) for seed in range(20 if size == SIZES[0] else 2)],
+                    reference,
+                )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,102 @@
+"""All of a run's passages, with their text joined so that it can be searched in one go."""
+
+from bisect import bisect_right
+
+from milepost.evidence.lazy import lazy
+from milepost.evidence.passages import MAX_LINE, Passage
+from milepost.language.names import fold
+from milepost.trajectory import Trajectory
+
+WORKED_PASSAGE = 2500
+"""Up to this many characters, a passage is all results. Of a longer one, only the two ends are taken to be."""
+WORKED_END = 300
+WORKED_LINES = 400
+"""How many of the latest lines of results are searched by their words."""
+
+_SWAP_MARKS = str.maketrans(",.", "._")
+
+
+class Run:
+    def __init__(self, trajectory: Trajectory) -> None:
+        self.passages: list[Passage] = []
+        self.last_step = len(trajectory.steps)
+        offset, output = 0, None
+        for step in trajectory.steps:
+            if step.text:
+                self.passages.append(Passage(step.index, offset, step.text, None, None))
+                offset += len(step.text) + 1
+            code = {call.id: f"{call.name} {_strings(call.arguments)}" for call in step.tool_calls}
+            for result in step.tool_results:
+                if result.text:
+                    output = Passage(step.index, offset, result.text, code.get(result.call_id, ""), output)
+                    self.passages.append(output)
+                    offset += len(result.text) + 1
+        self.starts = [*[passage.offset for passage in self.passages], offset]
+        self._lines: dict[str, list[tuple[int, int]]] = {}
+
+    @property
+    def numeric_text(self) -> str:
+        """The joined text with every decimal mark a point."""
+        return "\n".join([p.text.translate(_SWAP_MARKS) if p.decimal_comma else p.text for p in self.passages])
+
+    @lazy
+    def folded(self) -> str:
+        """The joined text in lower case."""
+        return "\n".join([fold(passage.text) for passage in self.passages])
+
+    @lazy
+    def code(self) -> str:
+        """Every command of the run."""
+        return "\n".join([passage.code for passage in self.passages])
+
+    @lazy
+    def worked(self) -> list[tuple[int, str]]:
+        """The lines of what the agent said or computed, as against dumped: each one's offset and lower-case text."""
+        found: list[tuple[int, str]] = []
+        for passage in reversed(self.passages):
+            size = len(passage.text)
+            if len(found) >= WORKED_LINES or passage.is_dump:
+                continue
+            tail = passage.text.find("\n", size - WORKED_END) + 1 or size
+            for start, end in [(0, size)] if size <= WORKED_PASSAGE else [(0, WORKED_END), (tail, size)]:
+                start, end = start + passage.offset, end + passage.offset
+                for line in self.folded[start:end].split("\n"):
+                    found.append((start, line))
+                    start += len(line) + 1
+        return found
+
+    @lazy
+    def worked_text(self) -> str:
+        return "\n".join([line for _, line in self.worked])
+
+    def locate(self, offset: int) -> tuple[Passage, int]:
+        """The passage that holds an offset into the joined text, and the offset into that passage."""
+        passage = self.passages[bisect_right(self.starts, offset) - 1]
+        return passage, offset - passage.offset
+
+    def line_at(self, offset: int) -> tuple[int, int]:
+        """The start and end of the line that holds an offset into the joined text."""
+        text, low = self.folded, offset - MAX_LINE if offset > MAX_LINE else 0
+        end = text.find("\n", offset, offset + MAX_LINE)
+        return text.rfind("\n", low, offset) + 1 or low, end if end >= 0 else offset + MAX_LINE
+
+    def lines_with(self, needle: str, most: int, start: int = 0, end: int | None = None) -> list[tuple[int, int]]:
+        """The first `most` lines that hold a lower-case string, in a stretch of the joined text."""
+        found: list[tuple[int, int]] = []
+        at = self.folded.find(needle, start, end)
+        while at >= 0 and len(found) < most:
+            found.append(self.line_at(at))
+            at = self.folded.find(needle, max(found[-1][1], at + 1), end)
+        return found
+
+    def telling_lines(self, needle: str, most: int) -> list[tuple[int, int]]:
+        """The lines that hold a string, or none where more than `most` do: a word in every row tells no rows apart."""
+        if needle not in self._lines:
+            found = self.lines_with(needle, most + 1)
+            self._lines[needle] = found if len(found) <= most else []
+        return self._lines[needle]
+
+
+def _strings(arguments: object) -> str:
+    values = arguments.values() if isinstance(arguments, dict) else (arguments,)
+    return "\n".join([value if isinstance(value, str) else str(value) for value in values])
