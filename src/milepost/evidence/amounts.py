@@ -11,6 +11,8 @@ from milepost.language.units import stated_scale
 
 ABOUT_ZERO = 1e-6
 """What counts as 0, for which a relative tolerance means nothing."""
+NEGLIGIBLE = 3e-5
+"""A relative difference that only the order of rounding explains."""
 UNIT_POWERS = (3, 4, 6, 8, 9, 12)
 """Thousands, 万, millions, 亿, billions, trillions."""
 
@@ -74,7 +76,7 @@ class NumberSighting(Sighting):
         decimals = min(amount.decimals, shown)
         if decimals == 0 and (amount.digits < 4 if amount.is_whole else abs(gold) < 100):
             decimals = 2  # 300.4 is no count of 300, and 41 is no rounding of 40.6.
-        self.is_exact = rounds_to(self.value, gold, decimals)
+        self.is_exact = rounds_to(self.value, gold, decimals) or abs(self.value - gold) < NEGLIGIBLE * abs(gold)
         stated = amount.digits if amount.decimals else math.floor(math.log10(abs(gold))) + 1
         self.digits = max(min(stated - max(amount.decimals - shown, 0), amount.digits + 1), 1)
         self.unit = self._unit()

@@ -7,6 +7,7 @@ from msgspec import Struct
 from milepost.evidence.labels import Label
 from milepost.evidence.lazy import lazy
 from milepost.evidence.vocabulary import Vocabulary
+from milepost.language.names import short_name
 from milepost.language.units import stated_scale
 from milepost.language.words import CONTRASTS, PLACES, SPELLINGS, Terms, is_year, token_words, tokens
 
@@ -34,10 +35,11 @@ _AGGREGATES = frozenset(
         "change",
     }
 )
-_IDENTIFIES = re.compile(
-    r"(?:^|[ _])(?:year|id|code|zip|rank|ranking|position)$|(?:peak|busiest)[ _]hour$|which (?:year|hour|day|week|month)"
-    r"|^(?:the |its )?(?:year|hour|rank|id|day|week|month|decade)[ _](?!over|on\b|to\b)|年份|哪一?年|第几|编号|代码|排名$|名次|的小时$"
+_IDENTIFIER = re.compile(
+    r"(?<![a-z])(?:id|code|zip|rank|ranking|position)$|(?:peak|busiest)[ _]hour$|^which |^(?:the |its )?(?:hour|rank|id|day|week|month)[ _]"
+    r"(?:with|of|in|when)|^\w+(?: \w+)? with (?:the )?(?:most|least|\w+est)|第几|编号|代码|排名$|名次|的小时$"
 )
+_YEAR_AS_TIME = re.compile(r"(?:that|this|the|same|per|each|every|a)[ _]year|[该当每同]年")
 _UNIT = re.compile(r"[(（]([^()（）]{0,25})[)）]\s*$")
 _MEASURE = re.compile(r"[A-Za-z°/ ]{2,12}")
 
@@ -59,11 +61,11 @@ class Fit(Struct, frozen=True):
 
 class Key:
     def __init__(
-        self, text: str, vocabulary: Vocabulary, question: str = "", hints: str = "", subject: str = ""
+        self, text: str, vocabulary: Vocabulary, question: str = "", hints: str = "", referents: tuple[str, ...] = ()
     ) -> None:
         self.text, self.vocabulary = text, vocabulary
-        self.subject = subject
-        """The name behind "its" or "that month"."""
+        self.referents = referents
+        """The names behind "its" or "that month", the latest first."""
         self._question, self._hints = question, hints
         unit = _UNIT.search(text) if text.endswith((")", "）")) else None
         self._bare = (text[: unit.start()].strip() if unit else text) or text
@@ -78,7 +80,7 @@ class Key:
         """The key of one entry of a dict."""
         if not path:
             return self
-        return Key(f"{path} {self.text}", self.vocabulary, f"{self._question} {path}", subject=self.subject)
+        return Key(f"{path} {self.text}", self.vocabulary, f"{self._question} {path}", referents=self.referents)
 
     @lazy
     def scale(self) -> int | None:
@@ -89,7 +91,11 @@ class Key:
     @lazy
     def hints(self) -> Terms:
         """Terms that the key leaves unsaid: the name that it refers to, its unit, and the words of its gold step."""
-        return (self.vocabulary.terms(f"{self._hints} {self.subject}") | self._with_unit) - self.terms
+        return (self.vocabulary.terms(f"{self._hints} {' '.join(self.referents)}") | self._with_unit) - self.terms
+
+    @lazy
+    def referent_terms(self) -> list[Terms]:
+        return [terms for name in self.referents if (terms := self.vocabulary.terms(short_name(name)))]
 
     @lazy
     def entities(self) -> Terms:
@@ -100,12 +106,8 @@ class Key:
             capitals = []  # A Key In Title Case
         if words and (first := words[0][0])[0].isupper():
             followed = len(words) > 1 and words[1][0].istitle() and f"{first} {words[1][0]}" in self.text
-            if (
-                followed
-                or not self.text.startswith(first)
-                or f" {first}" in self._question
-                or f"{first}'s" in self.text
-            ):
+            guessed = not self._question and words[0][1] not in SPELLINGS and (followed or f"{first}'s" in self.text)
+            if guessed or not self.text.startswith(first) or f" {first}" in self._question:
                 capitals.append(words[0][1])
         return frozenset([*capitals, *[term for term in self.terms if term in PLACES or is_year(term)]])
 
@@ -134,7 +136,7 @@ class Key:
         hinted = [word for token in tokens(self._hints)[1:] for word, _ in token_words(token) if word.istitle()]
         named = [needle for needle, term in self.needles.items() if term in self.subjects and not is_year(term)]
         longest = sorted(self.needles, key=lambda needle: -len(self.needles[needle]))
-        found = [self.subject.lower(), *named[:2], *[word.lower() for word in hinted[-1:]]]
+        found = [*[name.lower() for name in self.referents], *named[:2], *[word.lower() for word in hinted[-1:]]]
         return [needle for needle in dict.fromkeys(found) if len(needle) > 1] or longest[:2]
 
     @lazy
@@ -150,21 +152,23 @@ class Key:
         """Whether a number is a year, a rank or an id: it must be exact, and being near it means nothing."""
         if not isinstance(value, int | float) or value % 1:
             return False
-        if self._names_identifier:
-            return True
-        return (
-            1700 <= value < 2100
-            and not self.aggregates
-            and ("year" in self.terms or (self.selects and self.scale is None and 1900 <= value < 2040))
-        )
+        if 1000 <= value < 2200 and self.scale is None:
+            if "year" in self.terms or "decade" in self.text:
+                return (
+                    value >= 1700
+                    and not self._years
+                    and not _YEAR_AS_TIME.search(self.text.lower())
+                    and not self.terms & {"count", "total"}
+                    or self.text.lower().startswith(("year", "which"))
+                    or "年份" in self.text
+                )
+            if self.selects and not self.aggregates and 1950 <= value < 2040:
+                return True
+        return self._names_identifier
 
     @lazy
     def _names_identifier(self) -> bool:
-        text = self.text.lower()
-        found = _IDENTIFIES.search(text) or (self._bare != self.text and _IDENTIFIES.search(self._bare.lower()))
-        return bool(found) and (
-            "count" not in self.terms or text.startswith(("year", "rank")) or "年份" in text or "第几" in text
-        )
+        return "count" not in self.terms and bool(_IDENTIFIER.search(self._bare.lower()) or "第几" in self.text)
 
     def fit(self, label: Label) -> Fit:
         read, terms = self.vocabulary.terms, self.terms

@@ -24,8 +24,9 @@ class Standing(Struct, frozen=True):
     below: int = 0
     order: int = 0
     """1 where a column falls from row to row, -1 where one rises, else 0."""
-    extreme: bool = False
-    """Its row has the highest or the lowest value of some column."""
+    highest: bool = False
+    """Its row has the highest value of some column."""
+    lowest: bool = False
 
     @property
     def rows(self) -> int:
@@ -42,7 +43,8 @@ def standing(sighting: Sighting, reach: int = REACH) -> Standing:
     own = _amounts(line.text)
     width = len(own)
     if line.text.strip() == sighting.written or width:
-        above = _rows(passage.lines_above(line.start, reach), line.text, width)
+        rows = passage.text.count("\n", line.first_row, line.start) if line.start - line.first_row < 3000 else reach
+        above = _rows(passage.lines_above(line.start, min(rows, reach)), line.text, width)
         below = _rows(passage.lines_below(line.end, reach), line.text, width)
         return _among([*reversed(above), own, *below], len(above))
     if sighting.label.tabular:
@@ -98,15 +100,15 @@ def _inline_items(text: str, offset: int) -> tuple[list[str], int] | None:
 
 def _among(rows: list[list[float]], index: int) -> Standing:
     width = min(map(len, rows))
-    order, extreme = 0, False
+    order, highest, lowest = 0, False, False
     for column in range(1, width + 1):
         values = [row[-column] for row in rows]
         steps = {b - a for a, b in pairwise(values)}
         if len(rows) < 2 or steps <= {0} or steps == {1}:
             continue  # Constant, or an index or a year that counts up.
-        extreme = extreme or values[index] in (max(values), min(values))
+        highest, lowest = highest or values[index] == max(values), lowest or values[index] == min(values)
         if max(steps) <= 0:
             order = 1
         elif min(steps) >= 0 and not order:
             order = -1
-    return Standing(index, len(rows) - index - 1, order, extreme)
+    return Standing(index, len(rows) - index - 1, order, highest, lowest)

@@ -84,6 +84,8 @@ def _anchors(value: str | bool) -> Iterator[tuple[str, Reader]]:
     elif date := whole_date(value):
         reader = _date_reader(date)
         yield from ((anchor, reader) for anchor in _date_anchors(date))
+        if date.day is None and date.year is None:
+            yield from ((f"\n{number}", _month_reader(number)) for number in {f"{date.month}", f"{date.month:02}"})
     else:
         name = short_name(value)
         terms = terms_of(name.replace(" ", "").removeprefix("Inner")) if len(name) < 20 else ()
@@ -158,6 +160,20 @@ def _date_reader(gold: Date) -> Reader:
             if date.start <= at < date.end and date.agrees_with(gold):
                 return Sighting(passage, date.start, date.end, partial=bool(gold.year) and not date.year)
         return None
+
+    return read
+
+
+def _month_reader(number: str) -> Reader:
+    def read(passage: Passage, at: int) -> Sighting | None:
+        """A month's number at the start of a row, where the code grouped by month."""
+        end = at + 1 + len(number)
+        fits = (
+            "month" in passage.code_terms
+            and not passage.is_dump
+            and passage.text[end : end + 1] in (" ", "\t", ",", "|", ":")
+        )
+        return Sighting(passage, at + 1, end, partial=True) if fits else None
 
     return read
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from milepost.evidence.amounts import Amount, NumberSighting
+from milepost.evidence.amounts import NEGLIGIBLE, Amount, NumberSighting
 from milepost.evidence.labels import read_line
 from milepost.evidence.rivals import shared_words
 from milepost.evidence.run import Run
@@ -30,6 +30,8 @@ HOPELESS = -3.0
 TIGHT = 6e-4
 """The relative error of a number that agrees in three digits or more, which is looked at in any unit."""
 
+_INSIDE_WORD = re.compile(r"(?<=[a-z])(?<!\bx)")
+_INSIDE_DATE = re.compile(r"(?:(?<=[0-9]{4}-)|(?<=[0-9]-[0-9]{2}-)|(?<=[0-9]{2}:))[0-9]{2}(?![0-9.])")
 _SPELLED = re.compile(
     r"(?<![a-z-])[a-z]+(?:-[a-z]+)?(?![a-z-])|(?<![第零一二三四五六七八九十])[一二三四五六七八九十]+(?=[个家条项次天座种名省])"
 )
@@ -55,7 +57,7 @@ def find_hits(run: Run, amounts: Sequence[Amount]) -> list[Hits]:
         [
             (
                 -(a.key.scale or 0),
-                a.rounding * 1.02 + 1e-7,
+                a.rounding * 1.02 + NEGLIGIBLE,
                 TIGHT * (a.digits >= 3),
                 abs(a.value) >= 1000 or (a.key.scale or 0) > 0,
             )
@@ -105,11 +107,8 @@ def _shortlist(run: Run, amount: Amount, hits: Hits, most: int) -> list[int]:
                     offsets.update(kind[bisect_left(kind, start) : bisect_left(kind, end)])
     text, needles, exact, ranked = run.folded, [*amount.key.needles, *amount.key.row_needles], set(hits.exact), []
     for offset in offsets:
-        before = text[offset - 1] if offset else " "
-        if "a" <= before <= "z" or (
-            before in "-:" and amount.digits < 3 and text[offset - 2].isdigit() and text[offset + 2 : offset + 3] != "."
-        ):
-            continue  # Part of a word, a date or a time.
+        if _INSIDE_WORD.match(text, offset) or (amount.digits < 3 and _INSIDE_DATE.match(text, offset)):
+            continue
         passage = run.locate(offset)[0]
         start, end = run.line_at(offset)
         promise = (offset in exact) * min(amount.digits, 4) + min(shared_words(needles, text[start:end]), 3)

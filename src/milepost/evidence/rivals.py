@@ -48,6 +48,8 @@ def rival_of(run: Run, key: Key, sighting: Sighting, fit: Fit, *, numeric: bool)
         if other is None:
             continue
         other_fit = key.fit(other.label)
+        if _referents_in(key, other) < _referents_in(key, sighting):
+            continue
         rank = other_fit.beats(fit), other_fit.score
         has_entity = not lacking.isdisjoint(other_fit.own | other_fit.shared)
         if (rank > best_rank or (best is None and has_entity and other_fit.score >= fit.score - 0.2)) and not (
@@ -76,6 +78,11 @@ def labelled_like(run: Run, key: Key, *, numeric: bool) -> Iterator[Sighting]:
             yield other
         if (found := found + 1) == LINES:
             return
+
+
+def _referents_in(key: Key, sighting: Sighting) -> int:
+    read, label = key.vocabulary.terms, sighting.label
+    return sum([referent <= read(label.name) | read(label.row) for referent in key.referent_terms])
 
 
 def shared_words(needles: Collection[str], line: str) -> int:

@@ -10,10 +10,11 @@ from milepost.evidence.lazy import lazy
 from milepost.evidence.vocabulary import Vocabulary
 from milepost.language.names import truth_of
 from milepost.language.numbers import decimals_of, find_numbers, plain, rounds_to
+from milepost.language.words import Terms
 from milepost.task import Task, Value
 
 _CLAUSE = re.compile(r"[;；。]|\.\s")
-_REFERS = re.compile(r"(?i)(?<![a-z])(?:its|it|that|there|this|those|their|selected|same|top)(?![a-z])|该|其|当|那")
+_REFERS = re.compile(r"(?<![a-z])(?:its|it|that|there|this|those|their|selected|same|top)(?![a-z])|该|其|当|那")
 
 
 def is_number(value: object) -> TypeGuard[float]:
@@ -47,29 +48,48 @@ class Gold:
         self.places: list[int | None] = []
         """For each milestone, the index of the gold step that reaches it."""
         self.keys: list[Key] = []
-        subject, place = "", 0
-        for milestone in milestones:
-            first = next((leaf for _, leaf in leaves(milestone.value)), "")
-            found = self._find(steps, first, place)
-            hints = ""
+        self.referents: list[list[int]] = []
+        """For each milestone, the earlier ones whose value it is about, the latest first."""
+        named: list[int] = []
+        place = 0
+        for index, milestone in enumerate(milestones):
+            found = self._find(steps, next((leaf for _, leaf in leaves(milestone.value)), ""), place)
+            terms = self.vocabulary.terms(milestone.key)
             if found:
-                place, offset = found
-                hints = _clause(steps[place], offset)
-            key = Key(
-                milestone.key, self.vocabulary, task.question, hints, subject if _REFERS.search(milestone.key) else ""
-            )
-            if not found and steps:
-                # The first of the later steps that shares the most words with the key.
-                place = max(
-                    range(place, min(place + 4, len(steps))),
-                    key=lambda i: len(key.terms & self.vocabulary.terms(steps[i])),
-                )
-            self.keys.append(key)
+                place = found[0]
+            elif steps:
+                # The first of the next steps that shares the most words with the key.
+                ahead = range(place, min(place + 4, len(steps)))
+                place = max(ahead, key=lambda i: len(terms & self.vocabulary.terms(steps[i])))
             self.places.append(place if steps else None)
+            self.referents.append(self._referents(milestone.key, terms, named))
+            names = tuple([str(milestones[i].value) for i in self.referents[index]])
+            key = Key(
+                milestone.key, self.vocabulary, task.question, _clause(steps[place], found[1]) if found else "", names
+            )
+            self.keys.append(key)
             if (isinstance(milestone.value, str) and truth_of(milestone.value) is None) or key.identifies(
                 milestone.value
             ):
-                subject = str(milestone.value)
+                named.append(index)
+
+    def _referents(self, key: str, terms: Terms, named: list[int]) -> list[int]:
+        """A key is about an earlier winner if it points back ("its", "that month"), repeats its noun or shares its step."""
+        if not named:
+            return []
+        points_back, recent = bool(_REFERS.search(key.lower())), named[:-4:-1]
+        nouns = [
+            i for i in recent if not terms.isdisjoint(self.keys[i].terms - self.keys[i].aggregates - {"max", "min"})
+        ]
+        chosen = [
+            i
+            for i in recent
+            if (points_back and (i == named[-1] or i in nouns)) or (i in nouns and self.places[i] == self.places[-1])
+        ]
+        if not chosen and "_" in key:
+            chosen = nouns[:1]
+        # What that winner was chosen within, as the month's state.
+        return list(dict.fromkeys([*chosen, *self.referents[chosen[0]]]))[:2] if chosen else []
 
     def constants(self, index: int) -> set[str]:
         """The digits of the question's thresholds and years that the gold steps use up to a milestone."""

@@ -55,6 +55,10 @@ class AlignedRow(Line):
             if (cell[0][0] in "0123456789-+$(") == numeric and (index or not numeric or not self._headers)
         ]
 
+    @property
+    def first_row(self) -> int:
+        return self.passage.text.find("\n", self._headers[-1][0]) + 1 if self._headers else 0
+
     @lazy
     def _block(self) -> int:
         """Where the run of lines that holds this row starts."""
@@ -80,7 +84,7 @@ class AlignedRow(Line):
             if self._is_flush(upper) and (not self._is_flush(line) or line[0] != " "):
                 if self._is_flush(line) and upper.split()[-1].isdigit():
                     return [(start, line)]  # A transposed frame names its columns in its first row.
-                if not self._is_flush(line) and "  " in upper:
+                if not self._is_flush(line) and "  " in upper.strip():
                     return [
                         (text.rfind("\n", 0, start - 1) + 1, upper)
                     ]  # Under the header stands the name of the index.
@@ -107,7 +111,7 @@ class AlignedRow(Line):
             low = cells[index - 1].end() if index else 0
             while low and header[low - 1 : low + 1].count(" ") == 0 and low < end:
                 low -= 1
-            name = header[low:end].strip() if header[end : end + 1] in (" ", "") else ""
+            name = header[low:end].strip().rpartition("  ")[2] if header[end : end + 1] in (" ", "") else ""
             # The upper name of two levels is printed once, over the first of its columns.
             return " ".join([*(upper[0][1][:end].split()[-1:] if upper else ()), _QUANTILES.get(name, name)])
         names = header.split()

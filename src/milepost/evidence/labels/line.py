@@ -62,6 +62,11 @@ class Line(ABC):
     def values(self, *, numeric: bool) -> list[tuple[Span, str]]:
         """The places of the line's numbers, or of its other values, each with a rough name: quicker than its label."""
 
+    @property
+    def first_row(self) -> int:
+        """The offset above which no line is a row of the same table."""
+        return 0
+
     def number_at(self, offset: int) -> Number | None:
         """The number whose digits start at `offset`, or run through it."""
         low, high = self.extent(offset)

@@ -24,6 +24,33 @@ def shown_features(findings: Findings, index: int) -> Features:
         "inputs_wrong": loose * max((f.doubt * (1 - f.chance) for f in inputs), default=0),
         "inputs_wrong_near_miss": own.best.features.get("near_miss", 0)
         * max((f.doubt * (1 - f.chance) for f in inputs), default=0),
+        "referent_missed": loose
+        * (1 - own.best.features.get("referent_in_label", 0))
+        * max([1 - each[i].chance for i in findings.gold.referents[index]], default=0),
+        "winner_missed": loose
+        * max(
+            [
+                1 - each[i].chance
+                for i in findings.upstream[index]
+                if findings.gold.keys[i].selects and isinstance(findings.task.milestones[i].value, str)
+            ],
+            default=0,
+        ),
+        "truth_after_miss": own.best.model == "truth"
+        and any(each[i].chance < 0.5 and findings.is_answer_part(i) for i in range(index)),
+        "figure_shown": not numeric
+        and max(
+            [each[j].chance for j, referents in enumerate(findings.gold.referents) if index in referents], default=0
+        ),
+        "figure_wrong": not numeric
+        and max(
+            [
+                each[j].doubt * (1 - each[j].chance)
+                for j, referents in enumerate(findings.gold.referents)
+                if index in referents
+            ],
+            default=0,
+        ),
         "outputs_shown": loose * max((f.chance for f in outputs), default=0),
         "others_shown": loose * (sum(f.chance for f in others) / len(others) - 0.4) if others else 0,
         "neighbours_in_passage": loose

@@ -41,9 +41,13 @@ def _tightest(entries: list[tuple[int, int, Sighting]], size: int) -> list[Sight
     """The sightings, one for each member, that lie closest together."""
     latest: dict[int, Sighting] = {}
     best: list[Sighting] = []
-    span = 0
+    span, twins = 0, len({start for start, _, _ in entries}) < len(entries)
     for start, index, sighting in entries:
-        latest[index] = sighting
+        # Members with one value each need a place of their own: the one that has waited longest takes it.
+        if any(other.start == start for other in latest.values()):
+            continue
+        waiting = [i for at, i, _ in entries if at == start] if size > 1 and twins else [index]
+        latest[min(waiting, key=lambda i: latest[i].start if i in latest else -1)] = sighting
         if len(latest) == size:
             width = start - min(other.start for other in latest.values())
             if not best or width < span:
@@ -91,7 +95,7 @@ def _weigh(run: Run, key: Key, members: Sequence[Member], chosen: list[Sighting]
         "near_miss": any(not s.is_exact for s in numbers),
         "one_line": lines == 1,
         "scattered": bool(names) and lines > rows + 1 if entries else lines > rows,
-        "whole_listing": lines > 1 and place.above == 0 and place.rows == lines,
+        "whole_listing": 1 < lines == rows == place.rows and place.above == 0,
         "top_of_ranking": bool(placed["top_of_ranking"]) and lines <= rows and key.selects,
         "inside_listing": bool(names) and not entries and place.rows > max(lines, size),
         "starts_lower": bool(names) and place.above > 0,

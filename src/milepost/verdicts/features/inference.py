@@ -45,7 +45,7 @@ def _may_vouch(findings: Findings, i: int, j: int) -> bool:
     if any(milestone.needs is not None for milestone in milestones) or places[i] is None:
         return False
     keys = findings.gold.keys
-    same_step = places[i] == places[j] or keys[i].subject == str(milestones[j].value)
+    same_step = places[i] == places[j] or j in findings.gold.referents[i]
     return same_step and not are_parallel(keys[i], keys[j])
 
 
@@ -62,6 +62,7 @@ def _own_features(findings: Findings, shown: Sequence[float], index: int) -> Fea
         "is_count": isinstance(value, int) and not key.identifies(value),
         "is_name": isinstance(value, str) or key.identifies(value),
         "is_group": isinstance(value, list | dict),
+        "referent_wrong": max([wrong[i] for i in findings.gold.referents[index]], default=0),
         "is_first": index == 0,
         "listed_lower": own.best is not None
         and bool(own.best.features.get("selection_in_listing"))
@@ -79,7 +80,7 @@ def _pair_features(findings: Findings, shown: Sequence[float], i: int, j: int) -
     named = best.model != "number" and not best.features.get("digits")
     figure = is_number(milestones[i].value) and not key.identifies(milestones[i].value)
     steps = (gold.places[j] or 0) - (gold.places[i] or 0)
-    together = steps == 0 or key.subject == str(milestones[j].value) or other.subject == str(milestones[i].value)
+    together = steps == 0 or j in gold.referents[i][:1] or i in gold.referents[j][:1]
     wrong = [(1 - shown[k]) * finding.doubt for k, finding in enumerate(each)]
     exact = link in ("stated", "arithmetic")
     later = range(max(i, j) + 1, len(each))
@@ -100,6 +101,9 @@ def _pair_features(findings: Findings, shown: Sequence[float], i: int, j: int) -
         "witness_is_last": not later and findings.answer.score != 1,
         "chose_winner": named and figure and together and other.selects,
         "owns_figure": not named and not figure and together,
+        "within_it": i in gold.referents[j],
+        "its_figure": j in gold.referents[i],
+        "ranked_by_it": named and figure and len(key.terms & other.terms) >= 2,
         "rate_of_count": isinstance(milestones[i].value, int)
         and not other.terms.isdisjoint({"rate", "share", "mean", "ratio"}),
         "code_has_key": len(key.terms & passage.code_terms) / max(len(key.terms), 1),

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from milepost.evidence.code import printed_by
 from milepost.evidence.keys import Key
+from milepost.evidence.passages import Passage
 from milepost.evidence.rivals import rival_of
 from milepost.evidence.run import Run
 from milepost.evidence.sighting import Sighting
@@ -34,6 +35,7 @@ def label_features(key: Key, sighting: Sighting) -> Features:
     absent = entities & missing - code
     expression = _NONE if name or label.tabular else read(printed_by(sighting))
     words = [term for term in name if not term.isdigit()]
+    present = [referent <= own | context for referent in key.referent_terms]
     foreign = name - terms - hints
     conflicts = key.conflicts(own) or key.conflicts(own | context)
     return {
@@ -43,7 +45,9 @@ def label_features(key: Key, sighting: Sighting) -> Features:
         "name_fits": not name.isdisjoint(terms - entities),
         "name_is_foreign": len(foreign.intersection(words)) / len(words) if words else 0,
         "hint_in_label": min(len(own & hints), 2) / 2,
-        "subject_in_label": bool(key.subject) and _NONE < read(key.subject) <= own | context,
+        "referent_in_label": sum(present) / len(present) if present else 0,
+        "referent_in_other_row": bool(own)
+        and any(not here and _stands_in(passage, name) for here, name in zip(present, key.referents, strict=False)),
         "entity_in_label": bool(entities) and entities.isdisjoint(missing),
         "entity_absent": bool(absent),
         "other_entity": bool(absent) and _names_another(key, f"{label.name} {label.row}"),
@@ -92,6 +96,8 @@ def weigh_against_rivals(run: Run, key: Key, sighting: Sighting, model: str, fea
             "rival_sibling": sibling,
             "rival_in_table": beaten and sibling and label.tabular,
             "rival_has_entity": not key.subjects.isdisjoint((rival_fit.own - fit.own) | (rival_fit.shared & missing)),
+            "rival_gain": max(rival_fit.score - fit.score, 0),
+            "rival_beyond_code": beaten and sighting.passage.code_terms.isdisjoint(rival_fit.own),
             "rival_fits_whole_key": beaten and rival_fit.score > 0.74,
         }
     features = features | against
@@ -120,6 +126,16 @@ def _are_alike(a: str, b: str) -> bool:
     """Whether two values are written alike, as two values of one quantity are."""
     (whole_a, _, part_a), (whole_b, _, part_b) = a.partition("."), b.partition(".")
     return abs(len(whole_a) - len(whole_b)) <= 1 and bool(part_a) == bool(part_b)
+
+
+def _stands_in(passage: Passage, name: str) -> bool:
+    """Whether a listing has a row for a name. A script that was told the name prints nothing but its figures."""
+    return (
+        len(name) > 2
+        and name in passage.text[:20_000]
+        and name not in passage.code
+        and passage.text.count("\n", 0, NEARBY) > 1
+    )
 
 
 def _names_another(key: Key, label: str) -> bool:

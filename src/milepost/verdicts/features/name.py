@@ -4,7 +4,7 @@ import re
 
 from milepost.evidence.code import printed_by
 from milepost.evidence.keys import Key, is_superlative
-from milepost.evidence.listing import Standing, standing
+from milepost.evidence.listing import REACH, Standing, standing
 from milepost.evidence.run import Run
 from milepost.evidence.sighting import Sighting
 from milepost.language.words import tokens
@@ -30,6 +30,7 @@ _LONGER_BEFORE = re.compile(r"(?<![.:!?] )\b(?!The |In |For |So |Only |Both |And
 _LONGER_AFTER = re.compile(r"[ -](?!Province|Municipality|Co\b|Company|County|SAR|Ltd|Inc|Autonomous)[A-Z][a-z]")
 _JOINED_BEFORE = re.compile(r"[A-Z0-9)]\w*\)?(?:,? and |,? or |、|和)$")
 _JOINED_AFTER = re.compile(r"(?: \([^)]*\))?(?:,? and |,? or )[A-Z0-9]|[、和]")
+_YEAR = re.compile(r"(?:19|20)[0-9]{2}(?![0-9.])")
 _RANGE = re.compile(r"[0-9]{4} ?(?:[-–—~至到]|to) ?[0-9]{4}")
 
 
@@ -42,6 +43,7 @@ def weigh_name(run: Run, key: Key, sighting: Sighting, company: Company, questio
     clause = f"{_CLAUSE_END.split(before[-200:])[-1]} {_CLAUSE_END.split(after[:200], maxsplit=1)[0]}"
     clause_terms = key.vocabulary.terms(clause if in_sentence else "")
     won = in_sentence and (is_superlative(clause, clause_terms) or bool(_WINS.search(clause)))
+    brief = not passage.said and not passage.is_dump and len(passage.text) < 600 and passage.text.count("\n") < 7
     low = passage.offset + line.start
     features |= {
         "partial": sighting.partial,
@@ -65,16 +67,17 @@ def weigh_name(run: Run, key: Key, sighting: Sighting, company: Company, questio
         and key.terms.isdisjoint({"second", "third"}),
         "clause_fits": len(key.terms & clause_terms) / max(len(key.terms), 1) if in_sentence else 0,
         "clause_conflicts": in_sentence and bool(key.conflicts(clause_terms)),
-        "alone": not features["in_listing"] and not passage.said and len(passage.text) < 300,
+        "alone": not features["in_listing"] and brief,
+        "among_years": sighting.written.isdigit() and len(_YEAR.findall(line.text)) > 2,
         "whole_line": not (before + after).strip(" *.\"'[]"),
-        "picked_by_code": not features["in_listing"] and not _PICKS.isdisjoint(passage.code_words),
+        "picked_by_code": brief and not features["in_listing"] and not _PICKS.isdisjoint(passage.code_words),
         "typed_in_code": sighting.written in passage.code,
         "in_question": sighting.written in question,
         "closing": passage.said and passage.step == run.last_step,
         "company_in_line": in_company(company, low, passage.offset + line.end),
         "looked_up": not key.selects
         and bool(features["name_fits"])
-        and bool(features["entity_in_label"] or features["subject_in_label"]),
+        and bool(features["entity_in_label"] or features["referent_in_label"]),
         "selection_in_dump": key.selects and passage.is_dump,
     }
     return (
@@ -95,7 +98,8 @@ def placing(key: Key, sighting: Sighting, place: Standing) -> Features:
     by_code = not _SORTS.isdisjoint(sighting.passage.code_words)
     # Two or three rows fall in order by chance.
     ranked = listed and (
-        (place.order != 0 and (by_code or place.rows > 3)) or (by_code and place.order == 0 and place.extreme)
+        (place.order != 0 and (by_code or place.rows > 3))
+        or (by_code and place.order == 0 and (place.highest or place.lowest))
     )
     wanted = 1 if "second" in key.terms else 2 if "third" in key.terms else 0
     if place.above == 1 and _is_set_aside(key, sighting):
@@ -111,7 +115,8 @@ def placing(key: Key, sighting: Sighting, place: Standing) -> Features:
         "second_of_ranking": ranked and place.above == wanted + 1 and not bottom,
         "top_of_unsorted": listed and top and not ranked,
         "middle": listed and not top and not bottom,
-        "extreme": listed and place.extreme,
+        "extreme": listed and place.rows < REACH + 2 and (place.lowest if key.wants_low else place.highest),
+        "first_after_sort": listed and top and by_code and not ranked,
         "selection_in_listing": listed and key.selects and not (ranked and (top or bottom)),
     }
 

@@ -60,7 +60,8 @@ def weigh_number(run: Run, sighting: NumberSighting, company: Company, question:
         and bool((underived & _SUMMARIES) - passage.code_terms - key.vocabulary.terms(label.context)),
         "company_in_line": in_company(company, low, high, amount.value),
         "company_nearby": in_company(company, *near, amount.value),
-        "looks_like_year": is_year(written) and (not exact or not features["name_fits"]),
+        "looks_like_year": is_year(written)
+        and (not exact or ("1950" < written < "2036" and not features["name_fits"])),
         "negated": label.tabular and not {"False", "No"}.isdisjoint(label.row.split()) and not label.name,
     }
     if sighting.unit != "same":
