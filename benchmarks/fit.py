@@ -91,7 +91,7 @@ def candidate_bags(examples):
 def instead_bags(examples):
     """A miss's reason often quotes what the agent got. Where it says that nothing was got, every other value is wrong."""
     for findings, index, label, weight in labelled(examples):
-        others = findings.others(index, findings.each[index].best) if label["evidence_type"] != "direct" else []
+        others = findings.others(index, findings.each[index].best)
         quoted = [
             other.features
             for other in others
@@ -101,7 +101,7 @@ def instead_bags(examples):
             yield quoted, True, weight
         rest = [other.features for other in others if other.features not in quoted]
         if rest and (quoted or label["achieved"] or NOTHING_GOT.search(label["reason"])):
-            yield rest, False, weight
+            yield rest, False, weight / 2 if label["evidence_type"] == "direct" else weight
 
 
 def is_quoted(written, reason):

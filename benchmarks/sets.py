@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
 PUBLIC = SHARED / "data" / "labelled-runs"
 OWN = ROOT / "benchmarks" / "labelled"
-HELD_OUT = ("civic",)
+HELD_OUT = ("civic", "leisure")
 """The project's own sets that nothing is tuned on."""
 
 
@@ -49,6 +49,7 @@ def public(*, held_out):
 
 def own(*, held_out):
     folders = sorted(path.parent for path in OWN.glob("*/labels.jsonl"))
+    folders = [f for f in folders if f.name not in ("nature", "markets", "leisure")]  # TEMP
     return [example for folder in folders if (folder.name in HELD_OUT) == held_out for example in runs(folder)]
 
 

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from milepost.evidence.lazy import lazy
 from milepost.evidence.passages import MAX_LINE, Passage
 from milepost.language.names import fold
+from milepost.language.words import Terms
 from milepost.trajectory import Trajectory
 
 WORKED_PASSAGE = 2500
@@ -48,6 +49,11 @@ class Run:
     def code(self) -> str:
         """Every command of the run."""
         return "\n".join([passage.code for passage in self.passages])
+
+    @lazy
+    def code_terms(self) -> Terms:
+        """The terms of the last few commands that computed something."""
+        return frozenset().union(*[passage.code_terms for passage in self.passages[-8:] if not passage.is_dump])
 
     @lazy
     def worked(self) -> list[tuple[int, str]]:

@@ -1,5 +1,7 @@
 """What the run itself shows of each milestone, before anything is inferred."""
 
+import re
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -25,6 +27,8 @@ TAKEN = 2.0
 """The log odds that a value loses for one milestone when it fits another better."""
 FIRST_ODDS = 0.3
 """Once a milestone is known to be shown, an earlier place with these log odds is more likely than not to show it too."""
+
+_FILTER = re.compile(r"(?:[<>]=?|==|between\(|between\(\d+, ?) ?'?([0-9]{2,})")
 
 
 class Finding(Struct, frozen=True):
@@ -78,6 +82,17 @@ class Findings:
         """The share of the question's constants on the way to a milestone that no command of the run holds."""
         constants, code = self.gold.constants(index), self.search.run.code
         return sum(constant not in code for constant in constants) / len(constants) if constants and code else 0.0
+
+    def misread(self, index: int) -> float:
+        """How clearly the code departs from the gold steps on the way to a milestone."""
+        return max(self.skipped(index), bool(self.gold.keys[index].conflicts(self.search.run.code_terms)))
+
+    @lazy
+    def adds_rules(self) -> bool:
+        """Whether the code filters on a year or a threshold that the task never mentions."""
+        last = next((p.code for p in reversed(self.search.run.passages) if p.code), "")
+        task = f"{self.task.question} {' '.join(self.task.steps)}".replace(",", "")
+        return any(constant not in task for constant in _FILTER.findall(last))
 
     def others(self, index: int, best: Candidate | None) -> list[Candidate]:
         return list(self._others.weighed(index, best, is_answer=self.is_answer_part(index)))

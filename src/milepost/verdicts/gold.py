@@ -91,6 +91,13 @@ class Gold:
         # What that winner was chosen within, as the month's state.
         return list(dict.fromkeys([*chosen, *self.referents[chosen[0]]]))[:2] if chosen else []
 
+    def terms_up_to(self, index: int) -> Terms:
+        """The terms of a milestone's key, its gold step and the step before: what it is chosen by."""
+        place, read = self.places[index], self.vocabulary.terms
+        return self.keys[index].terms.union(
+            *map(read, () if place is None else self.task.steps[max(place - 1, 0) : place + 1])
+        )
+
     def constants(self, index: int) -> set[str]:
         """The digits of the question's thresholds and years that the gold steps use up to a milestone."""
         place = self.places[index]

@@ -48,7 +48,8 @@ class Others:
             )
             for sighting, origin in found:
                 amount = part if isinstance(part, Amount) else None
-                yield weigh_other(self._run, part.key, sighting, amount, origin, is_answer=is_answer)
+                if best is None or (sighting.passage, sighting.start) != (best.sighting.passage, best.sighting.start):
+                    yield weigh_other(self._run, part.key, sighting, amount, origin, is_answer=is_answer)
 
     def _numbers(self, amount: Amount, rival: Sighting | None) -> Iterator[tuple[Sighting, str]]:
         found = {(s.passage, s.start): (s, "labelled") for s in labelled_like(self._run, amount.key, numeric=True)}

@@ -58,7 +58,9 @@ def _own_features(findings: Findings, shown: Sequence[float], index: int) -> Fea
         "other_value_clear": own.doubt >= 0.6,
         "inputs_wrong": max((wrong[i] for i in findings.upstream[index]), default=0),
         "rules_skipped": findings.skipped(index),
-        "statistic_skipped": bool(key.conflicts(frozenset().union(*[p.code_terms for p in passages[-8:]]))),
+        "rules_added": findings.adds_rules,
+        "few_steps": findings.search.run.last_step <= 4,
+        "statistic_skipped": bool(key.conflicts(findings.search.run.code_terms)),
         "is_count": isinstance(value, int) and not key.identifies(value),
         "is_name": isinstance(value, str) or key.identifies(value),
         "is_group": isinstance(value, list | dict),
@@ -101,6 +103,27 @@ def _pair_features(findings: Findings, shown: Sequence[float], i: int, j: int) -
         "witness_is_last": not later and findings.answer.score != 1,
         "chose_winner": named and figure and together and other.selects,
         "owns_figure": not named and not figure and together,
+        "adjacent": named and figure and i - j in (1, -1),
+        "criterion": named and figure and together and len(key.terms & gold.terms_up_to(j)) / (len(key.terms) or 1),
+        "listed_after": i > j and not (named and figure),
+        "witness_figure_wrong": named
+        and max(
+            [
+                wrong[k]
+                for k in range(len(each))
+                if j in gold.referents[k][:1] and gold.places[k] == gold.places[j] or k == j + 1
+            ],
+            default=0,
+        ),
+        "misread_later": max([findings.misread(k) for k in later], default=0) > findings.misread(max(i, j)),
+        "misread_before_witness": named * findings.misread(j),
+        "witness_step_is_last_tool": passage.step == findings.search.run.last_step - 1,
+        "both_counts": isinstance(milestones[i].value, int)
+        and isinstance(milestones[j].value, int)
+        and figure
+        and not named
+        and milestones[j].value < milestones[i].value,
+        "sum_of_parts": "total" in key.terms and not exact,
         "within_it": i in gold.referents[j],
         "its_figure": j in gold.referents[i],
         "ranked_by_it": named and figure and len(key.terms & other.terms) >= 2,
