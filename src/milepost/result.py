@@ -37,6 +37,8 @@ class Answer(Struct, frozen=True, kw_only=True):
     """None where it could not be established."""
     settled: bool = True
     source: str = "rules"
+    given: str | None = None
+    """The words of the closing message that were taken as its answer."""
     reason: str = ""
     evidence: Evidence | None = None
 

@@ -7,7 +7,7 @@ from milepost.evidence.keys import Key
 from milepost.evidence.passages import Passage
 from milepost.evidence.sighting import Sighting
 from milepost.language.numbers import Number, decimals_of, rounds_to
-from milepost.language.units import stated_scale
+from milepost.language.units import stated_measure, stated_scale
 
 ABOUT_ZERO = 1e-6
 """What counts as 0, for which a relative tolerance means nothing."""
@@ -82,6 +82,17 @@ class NumberSighting(Sighting):
         self.unit = self._unit()
         return bool(self.unit)
 
+    @property
+    def is_a_fall(self) -> bool:
+        """Whether the words make a fall or a loss of a number that the key wants as a gain."""
+        key = self.amount.key
+        gain = (
+            self.amount.value > 0
+            and not key.terms.isdisjoint({"change", "profit", "return"})
+            and not _FALL.search(key.text)
+        )
+        return gain and not self.label.tabular and bool(_FALL.search(self.label.name))
+
     def _may_flip(self) -> bool:
         if self.number.value < 0:
             return bool(_FALL.search(self.amount.key.text))  # A loss of 5 is a change of -5.
@@ -94,6 +105,17 @@ class NumberSighting(Sighting):
     def _unit(self) -> str:
         """Empty where no unit explains the power of ten."""
         wanted, suffix, power = self.amount.key.scale, self.number.scale, self.power
+        if (
+            (asked := self.amount.key.measure)
+            and (shown := stated_measure(self.label.name))
+            and asked[0] == shown[0]
+            and asked != shown
+        ):
+            return (
+                "converted"
+                if math.isclose(shown[1] / asked[1], 10.0 ** (power + (wanted or 0) - (suffix or 0)))
+                else "wrong"
+            )
         written = suffix
         if written is None and (power or wanted is not None):
             label = self.label
@@ -107,6 +129,8 @@ class NumberSighting(Sighting):
         if power == 0:
             return "wrong" if written is not None and wanted is not None and -2 not in (written, wanted) else "same"
         if wanted is not None and power == -wanted:
+            if written == wanted == -2:
+                return "percent"  # A column called pct may still hold fractions.
             return "converted" if written in (None, -2) or wanted == -2 else "wrong"
         if abs(power) == 2 and wanted is None:
             is_fraction = min(abs(self.value), abs(self.number.value)) < 10

@@ -8,7 +8,7 @@ from milepost.evidence.labels import Label
 from milepost.evidence.lazy import lazy
 from milepost.evidence.vocabulary import Vocabulary
 from milepost.language.names import short_name
-from milepost.language.units import stated_scale
+from milepost.language.units import stated_measure, stated_scale
 from milepost.language.words import CONTRASTS, PLACES, SPELLINGS, Terms, is_year, token_words, tokens
 
 CONTEXT_WEIGHT = 0.5
@@ -87,6 +87,11 @@ class Key:
         """The power of ten of its unit; 0 for a plain unit such as (days), None where it states none."""
         scale = stated_scale(self.text)
         return 0 if scale is None and self._measured else scale
+
+    @lazy
+    def measure(self) -> tuple[str, float] | None:
+        """The physical unit in its closing brackets."""
+        return stated_measure(self.text[len(self._bare) :]) if self._bare != self.text else None
 
     @lazy
     def hints(self) -> Terms:

@@ -11,7 +11,7 @@ from milepost.evidence.passages import Passage
 from milepost.evidence.rivals import shared_words
 from milepost.evidence.run import Run
 from milepost.evidence.sighting import Sighting
-from milepost.language.dates import MONTHS, Date, find_dates, whole_date
+from milepost.language.dates import MONTHS, Date, clock_spellings, find_dates, whole_date
 from milepost.language.names import fold, name_words, short_name
 from milepost.language.words import NAMES, SPELLINGS, is_year, terms_of
 
@@ -29,7 +29,7 @@ _GAP = re.compile(r"[\W_]{0,4}")
 _TRUTH_WORDS = {True: ("true", "yes", "是"), False: ("false", "no", "否")}
 _TRUTH_END = re.compile(r"""["'*]*(?:[ \t]*(?:$|[\r\n,.;|)}\]!，。；(（—-])|[ \t]{2}| [0-9TF])""")
 _JOINED_AFTER = re.compile(r"[A-Za-z0-9]|_[A-Za-z0-9]|(?<=[0-9])(?:\.0*[1-9]|[-/:][0-9])")
-_JOINED_BEFORE = re.compile(r"(?<=[A-Za-z0-9])|(?<=[A-Za-z0-9]_)|(?<=[0-9][-./:])(?=[0-9])")
+_JOINED_BEFORE = re.compile(r"(?<=[A-Za-z0-9])(?<!\bv)|(?<=[A-Za-z0-9]_)|(?<=[0-9][-./:])(?=[0-9])")
 _GOES_ON = re.compile(r"[ -][A-Z0-9]")
 
 
@@ -89,7 +89,9 @@ def _anchors(value: str | bool) -> Iterator[tuple[str, Reader]]:
     else:
         name = short_name(value)
         terms = terms_of(name.replace(" ", "").removeprefix("Inner")) if len(name) < 20 else ()
-        spellings = dict.fromkeys([name, *SPELLINGS[terms[0]]] if len(terms) == 1 and terms[0] in NAMES else [name])
+        spellings = dict.fromkeys(
+            [name, *SPELLINGS[terms[0]]] if len(terms) == 1 and terms[0] in NAMES else [name, *clock_spellings(name)]
+        )
         for spelling in {spelling.lower(): spelling for spelling in reversed(spellings)}.values():
             parts = name_words(spelling) or [spelling.lower()]
             if parts[0].strip():

@@ -59,7 +59,7 @@ def find_hits(run: Run, amounts: Sequence[Amount]) -> list[Hits]:
                 -(a.key.scale or 0),
                 a.rounding * 1.02 + NEGLIGIBLE,
                 TIGHT * (a.digits >= 3),
-                abs(a.value) >= 1000 or (a.key.scale or 0) > 0,
+                a.key.measure is not None or abs(a.value) >= 1000 or (a.key.scale or 0) > 0,
             )
             for a in amounts
         ]

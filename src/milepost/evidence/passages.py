@@ -34,7 +34,11 @@ class Passage:
         self.offset = offset
         """Where it starts in the run's joined text."""
         self.written = written
-        self.text = text = plain(written)
+        text = plain(written)
+        if text.startswith('{"') and "\\n" in text:
+            # A tool's output wrapped in JSON gets its lines back, with every offset kept.
+            text = text.replace("\\n", " \n").replace("\\t", " \t").replace('\\"', ' "')
+        self.text = text
         self.said = code is None
         """The agent's own words, not a tool's output."""
         self.code = code[-MAX_CODE:] if code else ""

@@ -98,9 +98,13 @@ def _line_for(run: Run, key: Key, offset: int, *, numeric: bool) -> Line:
     if passage.text.find("\\\n", max(start - 5000, 0), start) >= 0 and (index := text.split(None, 1)):
         # A wrapped frame goes on in the next block, under the same index.
         return read_line(passage, passage.text.find(f"\n{index[0]} ", end, end + REACH) + 1 or at)
-    if not passage.said and not _has_value(text, numeric=numeric):
-        best, most = at, -1
+    heading = not passage.said and not _has_value(text, numeric=numeric)
+    if heading or (passage.text.startswith("\n  ", end) and text[:1] != " "):
+        # Under an outer index, the rows that leave it out are its own too.
+        best, most = at, -1 if heading else shared_words(key.needles, text.lower()) - 1
         for line in passage.lines_below(end, UNDER_HEADING):
+            if not heading and line[:1] != " ":
+                break
             shared = shared_words(key.needles, line.lower())
             if shared > most and _has_value(line, numeric=numeric):
                 best, most = end + 1, shared

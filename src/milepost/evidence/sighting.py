@@ -30,4 +30,9 @@ class Sighting:
         return label
 
     def cite(self) -> Evidence:
-        return self.passage.cite(self.start, self.end)
+        """Quote the place; a cell that is alone in its row comes with the header just above it."""
+        start, label = self.start, self.label
+        if label.tabular and not label.row and label.name:
+            header = self.passage.text.rfind(label.name, max(start - 200, 0), start)
+            start = header if header >= 0 else start
+        return self.passage.cite(start, self.end)

@@ -90,6 +90,15 @@ def whole_date(text: str) -> Date | None:
     return dates[0] if dates and dates[0].start == 0 and text[dates[0].end :] in ("", "Z", "份") else None
 
 
+def clock_spellings(text: str) -> list[str]:
+    """A time of day on the 24-hour and on the 12-hour clock; nothing for any other text."""
+    found = re.fullmatch(r"(?i)([0-2]?[0-9]):([0-5][0-9])(?: ?([ap])\.?m\.?)?", text) if ":" in text else None
+    if found is None:
+        return []
+    hour = int(found[1]) % 12 + 12 * (found[3].lower() == "p") if found[3] else int(found[1])
+    return [f"{hour:02}:{found[2]}", f"{hour % 12 or 12}:{found[2]} {'pm' if hour >= 12 else 'am'}"]
+
+
 def _year(written: str | None) -> int | None:
     if written is None:
         return None

@@ -3,12 +3,14 @@
 import re
 
 _POWERS = {
-    "k": 3, "thousand": 3, "千": 3, "万": 4, "m": 6, "mm": 6, "mn": 6, "mln": 6, "mil": 6, "million": 6, "百万": 6,
+    "‰": -3, "bp": -4, "k": 3, "thousand": 3, "千": 3, "万": 4, "m": 6, "mm": 6, "mn": 6, "mln": 6, "mil": 6, "million": 6, "百万": 6,
     "千万": 7, "亿": 8, "b": 9, "bn": 9, "billion": 9, "十亿": 9, "tn": 12, "trillion": 12, "万亿": 12,
 }  # fmt: skip
 _CHINESE = "(?:万亿|十亿|千万|百万|亿|万|千(?![米克瓦卡帕]))"
 
-SCALE_WORD = rf"[ ]?(?:(?i:thousand|million|billion|trillion|mln|bn|mn)s?(?![A-Za-z])|{_CHINESE})|[kKMB](?![A-Za-z0-9])"
+SCALE_WORD = (
+    rf"[ ]?(?:(?i:thousand|million|billion|trillion|mln|bn|mn|bp)s?(?![A-Za-z])|‰|{_CHINESE})|[kKMB](?![A-Za-z0-9])"
+)
 """A pattern for what may follow a number."""
 
 _PERCENT = re.compile(r"[%％]|(?<![a-z])(?:per ?cent(?:age)?|pct|pp)(?![a-z])|百分(?!位)")
@@ -22,6 +24,18 @@ _UNIT = re.compile(
     r"|(?<![a-z])(?P<pinyin>wan|yi)(?:[ _]?yuan|$)"
 )
 _BASE_UNIT = re.compile(r"[(（]\s*(?:yuan|cny|rmb|usd|eur|gbp|dollars?|\$|元|美元|人|家|个|吨|persons?)\s*[)）]")
+_SIZES = {
+    "length": {"mm 毫米": 1e-3, "cm 厘米": 1e-2, "meters metres 米": 1, "km kilometers kilometres 公里 千米": 1e3, "ft feet": 0.3048, "mi miles 英里": 1609.344},
+    "mass": {"mg 毫克": 1e-3, "grams 克": 1, "kg kilograms 千克 公斤": 1e3, "tonnes 吨": 1e6, "lb lbs": 453.592},
+    "energy": {"wh": 1, "kwh 千瓦时": 1e3, "mwh": 1e6, "gwh": 1e9, "twh": 1e12},
+    "time": {"ms milliseconds 毫秒": 1e-3, "sec secs seconds 秒": 1, "mins minutes 分钟": 60, "hrs hours": 3600},
+    "data": {"bytes": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12},
+    "temperature": {"celsius °c": 1, "fahrenheit °f": 5 / 9},
+}  # fmt: skip
+_MEASURES = {
+    name: (kind, size) for kind, sizes in _SIZES.items() for names, size in sizes.items() for name in names.split()
+}
+_MEASURE = re.compile(r"(?<![a-z])(?:" + "|".join(sorted(_MEASURES, key=len, reverse=True)) + r")(?![a-z])")
 
 
 def scale_power(word: str) -> int:
@@ -29,11 +43,19 @@ def scale_power(word: str) -> int:
     return _POWERS[word.strip().lower().removesuffix("s")]
 
 
+def stated_measure(label: str) -> tuple[str, float] | None:
+    """The last physical unit that a key or header names: what it measures, and its size in that measure's base unit."""
+    found = _MEASURE.findall(label.lower())
+    return _MEASURES[found[-1]] if found else None
+
+
 def stated_scale(label: str) -> int | None:
     """The power of ten that a key or header says its numbers are in: -2 for percent, 0 for a plain unit."""
     label = label.lower()
     if _PERCENT.search(label):
         return -2
+    if "‰" in label:
+        return -3
     # "per million" is what a rate is counted against, not its unit.
     unit = _UNIT.search(_RATE_BASE.sub(" ", label) if "per" in label or "每" in label else label)
     if unit is None:

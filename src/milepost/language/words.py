@@ -19,7 +19,7 @@ _FILLERS = (
 )
 _WORD = re.compile(
     r"((?<=(?:19|20)[0-9]{2}[-/])[01][0-9](?![0-9])|[01]?[0-9]月)|(?:float|int)(?:32|64)"
-    r"|([QqHh][1-4](?![0-9])|[Rr]&[Dd]|k[WJ]h?|[A-Z]+(?![a-z])|[A-Z]?[a-zà-ÿ]+|[0-9]+|[\u4e00-\u9fff]+|[\u0370-\u052f]+|#)"
+    r"|([QqHh][1-4](?![0-9])|[Rr]&[Dd]|[kMGT]Wh?(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-zà-ÿ]+|[0-9]+|[\u4e00-\u9fff]+|[\u0370-\u052f]+|#)"
 )
 _ESCAPE = re.compile(r"\\u([0-9a-cA-C][0-9a-fA-F]{3})")
 _ENDING = re.compile(r"(?<=...)(?:ies|ied|ing|ed|(?<![su])s|es|e|y)$")

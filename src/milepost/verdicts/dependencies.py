@@ -21,7 +21,7 @@ WINDOW = 10
 _AFRESH = re.compile(r"(?i)\b(?:the same|likewise|similarly|repeat|separately)\b|同样|同理")
 _COMBINES = frozenset({"difference", "total", "ratio", "change", "share", "mean", "rate", "decline", "count"})
 # A mean may well be chosen by a maximum: statistics make no branches.
-_SIDES = [group for group in CONTRASTS if group.isdisjoint({"mean", "max", "revenue", "km"})]
+_SIDES = [group for group in CONTRASTS if group.isdisjoint({"mean", "max", "revenue"})]
 _SCALES = (1.0, 100.0, 1e3, 1e4, 1e5, 1e6, 1e8, 1e-2, 1e-3, 1e-4, 1e-6, 1e-8)
 
 

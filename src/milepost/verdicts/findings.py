@@ -25,9 +25,12 @@ UNDOUBTED = 2.0
 """Log odds from which no other value is sought."""
 TAKEN = 2.0
 """The log odds that a value loses for one milestone when it fits another better."""
+MAX_PARTS = 20
+"""How many parts of an answer are paired with milestones."""
 FIRST_ODDS = 0.3
 """Once a milestone is known to be shown, an earlier place with these log odds is more likely than not to show it too."""
 
+_ITEM_BREAK = re.compile(r",(?![0-9]{3}\b)|[，、]")
 _FILTER = re.compile(r"(?:[<>]=?|==|between\(|between\(\d+, ?) ?'?([0-9]{2,})")
 
 
@@ -75,8 +78,16 @@ class Findings:
         return next((i for i, m in reversed(milestones) if _same(m.value, self.task.answer)), None)
 
     def is_answer_part(self, index: int) -> bool:
-        value = self.task.milestones[index].value
-        return any(_same(value, leaf) for _, leaf in leaves(self.task.answer))
+        return index in self._answer_parts
+
+    @lazy
+    def _answer_parts(self) -> set[int]:
+        """For each part of the gold answer, the last milestone with its value."""
+        if not isinstance(self.task.answer, list | dict):
+            return set() if self.answer_index is None else {self.answer_index}
+        latest_first = list(enumerate(self.task.milestones))[::-1]
+        parts = [leaf for _, leaf in leaves(self.task.answer)][:MAX_PARTS]
+        return {next((i for i, m in latest_first if _same(m.value, leaf)), -1) for leaf in parts}
 
     def skipped(self, index: int) -> float:
         """The share of the question's constants on the way to a milestone that no command of the run holds."""
@@ -95,7 +106,18 @@ class Findings:
         return any(constant not in task for constant in _FILTER.findall(last))
 
     def others(self, index: int, best: Candidate | None) -> list[Candidate]:
-        return list(self._others.weighed(index, best, is_answer=self.is_answer_part(index)))
+        return list(self._others.weighed(index, best, self._given(index)))
+
+    def _given(self, index: int) -> str | None:
+        """What the closing message gave in a milestone's place; empty if it has one there that cannot be picked out."""
+        gold, given = self.task.answer, self.answer.given or ""
+        if index == self.answer_index:
+            return given
+        if not isinstance(gold, list) or not self.is_answer_part(index):
+            return None
+        items = [item.strip(" \"'*") for item in _ITEM_BREAK.split(given.strip("[]() \n"))]
+        places = [i for i, item in enumerate(gold) if _same(self.task.milestones[index].value, item)]
+        return items[places[0]] if len(items) == len(gold) and places else ""
 
     def _instead(self, index: int, best: Candidate | None) -> Candidate | None:
         others = self.others(index, best)
@@ -140,10 +162,13 @@ def _is_repeat(first: str, later: str) -> bool:
 
 
 def _same(a: Value, b: Value) -> bool:
-    if truth_of(a) is not None or truth_of(b) is not None:
-        return truth_of(a) is truth_of(b)
+    """Whether two gold values are one, give or take rounding and spelling."""
     if is_number(a) and is_number(b):
         return abs(a - b) <= 0.002 * abs(b)
     if isinstance(a, list | dict) or isinstance(b, list | dict):
         return bool(a == b)
+    if truth_of(a) is not None or truth_of(b) is not None:
+        return truth_of(a) is truth_of(b)
+    if is_number(a) or is_number(b):
+        return str(a) == str(b)
     return name_words(str(a)) == name_words(str(b))

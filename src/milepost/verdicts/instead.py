@@ -13,7 +13,7 @@ from milepost.language.dates import whole_date
 from milepost.language.names import name_words, truth_of
 from milepost.language.numbers import Number, find_numbers, rounds_to
 from milepost.verdicts.candidate import Candidate
-from milepost.verdicts.direct import Name, Search
+from milepost.verdicts.direct import Name, Part, Search
 from milepost.verdicts.features.instead import factor, weigh_other
 
 FAR = 30
@@ -22,11 +22,14 @@ CLOSE = 2.5
 """A number that no word ties to a milestone can stand for it only within this factor."""
 ENTRIES = 2
 """How many entries of a dict are looked into."""
-BARE_OUTPUT = 400
+BARE_OUTPUT = 600
 """Up to this many characters, an output is a few printed results."""
-BARE_NUMBERS = 24
+BARE_NUMBERS = 30
 """How many of the latest such results are compared with a missed milestone."""
 
+_IN_DATE = re.compile(
+    r"0[0-9]|(?<=[0-9][-/:])[0-9]{2}(?![0-9.])|[0-9]{1,4}[-/:][0-9]{2}[-/:]|[0-9]{1,2}[ -][A-Z][a-z]{2}"
+)
 _ROW_NAME = re.compile(r"[^\s:,|(]+(?: [A-Z&][^\s:,|(]*)*")
 
 
@@ -37,7 +40,8 @@ class Others:
         self._search, self._run = search, search.run
         self._telling = [amount for amount in search.amounts if amount.digits > 2]
 
-    def weighed(self, index: int, best: Candidate | None, *, is_answer: bool) -> Iterator[Candidate]:
+    def weighed(self, index: int, best: Candidate | None, given: str | None) -> Iterator[Candidate]:
+        """`given` is what the closing message gave for this milestone, where it is the answer or a part of it."""
         parts = self._search.parts[index]
         rival = best.rival if best else None
         for part in parts[: ENTRIES if parts and isinstance(parts[0], Amount) else 1]:
@@ -46,10 +50,30 @@ class Others:
                 if isinstance(part, Amount)
                 else self._names(part, best, listed=len(parts) > 1)
             )
-            for sighting, origin in found:
+            for sighting, origin in (*self._answered(part, given if len(parts) == 1 else None), *found):
                 amount = part if isinstance(part, Amount) else None
                 if best is None or (sighting.passage, sighting.start) != (best.sighting.passage, best.sighting.start):
-                    yield weigh_other(self._run, part.key, sighting, amount, origin, is_answer=is_answer)
+                    yield weigh_other(self._run, part.key, sighting, amount, origin, is_answer=given is not None)
+
+    def _answered(self, part: Part, given: str | None) -> Iterator[tuple[Sighting, str]]:
+        """The given answer, where a tool printed it if one did."""
+        if not given:
+            return
+        closing = self._run.passages[-1]
+        at = closing.text.rfind(given)
+        if isinstance(part, Name):
+            if at >= 0 and _differs(given, part.value, listed=False):
+                recent = [p for p in self._run.passages[-3:] if len(p.text) <= BARE_OUTPUT and given in p.text]
+                passage = recent[0] if recent and not isinstance(part.value, bool) else closing
+                start = passage.text.rfind(given)
+                yield Sighting(passage, start, start + len(given)), "answered"
+        elif (
+            at >= 0
+            and (said := next(find_numbers(closing.text, at, at + len(given)), None))
+            and not part.matches(said.value)
+        ):
+            printed = [s for s in self._bare if (n := s.number) and rounds_to(n.value, said.value, said.decimals)]
+            yield printed[-1] if printed else Sighting(closing, said.start, said.end, number=said), "answered"
 
     def _numbers(self, amount: Amount, rival: Sighting | None) -> Iterator[tuple[Sighting, str]]:
         found = {(s.passage, s.start): (s, "labelled") for s in labelled_like(self._run, amount.key, numeric=True)}
@@ -57,7 +81,12 @@ class Others:
             found[rival.passage, rival.start] = rival, "rival"
         for sighting, origin in found.values():
             number = sighting.number
-            if number and not amount.matches(number.value) and not self._is_gold(number):
+            if (
+                number
+                and not _IN_DATE.match(sighting.passage.text, number.start)
+                and not amount.matches(number.value)
+                and not self._is_gold(number)
+            ):
                 if origin == "rival" or factor(amount, number) < FAR or amount.key.fit(sighting.label).score > 0.7:
                     yield sighting, origin
         off, _, nearest = min(
@@ -95,13 +124,17 @@ class Others:
         """The numbers of the outputs that are only a result or two, and of a bare closing message, latest first."""
         found: list[Sighting] = []
         for passage in reversed(self._run.passages):
-            short = len(passage.text) <= (BARE_OUTPUT // 8 if passage.said else BARE_OUTPUT)
+            short = len(passage.text) <= (BARE_OUTPUT // 12 if passage.said else BARE_OUTPUT)
             if (
                 short
                 and len(found) < BARE_NUMBERS
                 and (passage.step == self._run.last_step if passage.said else not passage.is_dump)
             ):
-                numbers = [number for number in find_numbers(passage.text) if not self._is_gold(number)]
+                numbers = [
+                    number
+                    for number in find_numbers(passage.text)
+                    if not self._is_gold(number) and not _IN_DATE.match(passage.text, number.start)
+                ]
                 found += [Sighting(passage, n.start, n.end, number=n) for n in reversed(numbers)]
         return found[:BARE_NUMBERS]
 

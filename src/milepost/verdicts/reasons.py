@@ -6,6 +6,9 @@ from milepost.verdicts.candidate import Candidate
 from milepost.verdicts.findings import Findings
 from milepost.verdicts.model import WEIGHTS
 
+CLEAR = 0.55
+"""The chance from which another value is reported as the agent's own for a milestone."""
+
 _PLACES = {
     "top_of_ranking": "at the top of a ranking",
     "end_of_ranking": "at the end of a ranking",
@@ -56,7 +59,7 @@ def why_shown(candidate: Candidate) -> str:
 def why_missed(findings: Findings, index: int) -> tuple[str, Evidence | None, str | None]:
     """The reason, the place that it points to, and what the agent got instead."""
     finding = findings.each[index]
-    if finding.instead and finding.doubt >= 0.5:
+    if finding.instead and finding.doubt >= CLEAR:
         other = finding.instead.sighting
         got = _short(other.written)
         return f"step {other.passage.step} got {got} for it ({other.label.describe()})", other.cite(), got

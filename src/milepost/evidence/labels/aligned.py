@@ -2,7 +2,7 @@
 
 import re
 
-from milepost.evidence.labels.line import WORDY_LINE, Label, Line, Span, is_amount, title_among
+from milepost.evidence.labels.line import WORDY_LINE, Label, Line, Span, is_amount, title_among, titles_among
 from milepost.evidence.lazy import lazy
 from milepost.evidence.passages import Passage
 
@@ -54,6 +54,9 @@ class AlignedRow(Line):
             for index, cell in enumerate(self.cells)
             if (cell[0][0] in "0123456789-+$(") == numeric and (index or not numeric or not self._headers)
         ]
+
+    def column_names(self) -> str:
+        return self._headers[-1][1] if self._headers else ""
 
     @property
     def first_row(self) -> int:
@@ -124,11 +127,12 @@ class AlignedRow(Line):
     def _inherited(self) -> list[str]:
         """What the row leaves out: an outer index printed once, or the names in the first block of a wrapped frame."""
         indent, text, found = self.cells[0].start(), self.passage.text, []
-        if indent > 1:
-            for line in self.passage.lines_above(self.start, OUTER_LINES):
-                if line[: indent - 1].strip():
-                    if line[indent - 1 : indent] == " " and is_amount(line.split()[-1]):
-                        found.append(line[:indent].strip())
+        for line in self.passage.lines_above(self.start, OUTER_LINES) if indent > 1 else ():
+            if line[: indent - 1].strip():
+                if line[indent - 1 : indent] != " " or not is_amount(line.split()[-1]) or is_amount(line[:indent]):
+                    break
+                found.append(line[:indent].strip())
+                if (indent := len(line) - len(line.lstrip())) < 2:
                     break
         low = max(self._block - WRAP_REACH, 0)
         if self._block and (at := text.find("\\\n", low, self._block)) >= 0:
@@ -141,7 +145,7 @@ class AlignedRow(Line):
     def _context(self) -> str:
         passage, text = self.passage, self.passage.text
         if self._headers:
-            return title_among(passage.lines_above(self._headers[0][0], 3)) if self._headers[0][0] else ""
+            return titles_among(passage.lines_above(self._headers[0][0], 2)) if self._headers[0][0] else ""
         wordy = WORDY_LINE.findall("\n" + text[max(self.start - 3000, 0) : self.start])
         end = text.find("\n\n", self.end, self.end + 4000)
         footer = _SERIES_NAME.search(text, self.end, self.end + 4000 if end < 0 else end)

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
 
-from milepost.evidence.labels.line import WORDY_LINE, Label, Line, Span, is_amount, title_among
+from milepost.evidence.labels.line import WORDY_LINE, Label, Line, Span, is_amount, titles_among
 from milepost.evidence.lazy import lazy
 from milepost.evidence.passages import Passage
 
@@ -80,6 +80,9 @@ class DelimitedRow(Line):
             if (bare := cell.strip(' "*\r')) and (bare[0] in "0123456789-+$€£¥(") == numeric
         ]
 
+    def column_names(self) -> str:
+        return " ".join(self._header[0])
+
     def extent(self, offset: int) -> Span:
         index = min(bisect_right(self._starts, offset), len(self.cells))
         return self._starts[index - 1], self._starts[index] - 1
@@ -129,7 +132,7 @@ class DelimitedRow(Line):
         if best is None:
             return None
         first = next(start for start, names in known.items() if names is best)
-        return best, title_among(passage.lines_above(first, 3)) if first else ""
+        return best, titles_among(passage.lines_above(first, TOP_LINES)) if first else ""
 
 
 def _wordy_lines(passage: Passage, before: int) -> Iterator[tuple[int, str]]:

@@ -67,6 +67,10 @@ class Line(ABC):
         """The offset above which no line is a row of the same table."""
         return 0
 
+    def column_names(self) -> str:
+        """All the names in its table's header."""
+        return ""
+
     def number_at(self, offset: int) -> Number | None:
         """The number whose digits start at `offset`, or run through it."""
         low, high = self.extent(offset)
@@ -79,6 +83,11 @@ class Line(ABC):
         """A stretch around `offset` that holds the whole of the number there."""
         low = max(self.start, offset - 60)
         return self.passage.text.rfind(" ", low, offset) + 1 or low, min(self.end, offset + 120)
+
+
+def titles_among(lines: Iterable[str]) -> str:
+    """Every title among the lines above a table: its unit often has a line of its own."""
+    return " ".join([title_among([line]) for line in lines]).strip()
 
 
 def title_among(lines: Iterable[str]) -> str:

@@ -31,7 +31,9 @@ _AMOUNTS = re.compile(_AMOUNT)
 _NUMBERS = re.compile(r"[0-9](?<![A-Za-z0-9_.][0-9])[0-9]*+(?:[.,][0-9]++)*+")
 _CONTINUES = re.compile(r"(?:[\s=≈/÷×*+()（$€£¥–~>-]|\bto\b|至|到)*+")
 _ASIDE = re.compile(r"[^()（）0-9]{1,50}(?:(?:19|20)[0-9]{2})?(?=[)）])")
-_SENTENCE = re.compile(r"[;；。]|[.!?]\s")
+_SENTENCE = re.compile(r"[;；。]|[.!?]\s|, (?:whereas|while|but) ")
+_LAST_KEY = re.compile(r"[\w ]*[:=]\s*[0-9/.-]*\s*$")
+_ENUMERATED = re.compile(r"[^0-9,;，；。]{0,10}(?:,? and |, |[、和与及])[$€£¥ ]*")
 _AND = re.compile(r",? and |, |[、和与及]")
 _MARKER = re.compile(r"(?i)\s*(?:[#(]|step )?[0-9]{1,3}(?=[.)、]\s|:\S)|\s*File .*, line [0-9]+")
 _STATED = re.compile(
@@ -53,10 +55,10 @@ class ProseLine(Line):
         start, end = start - self.start, end - self.start
         record = bracketed(self.text, start) if self._has_brackets else []
         name, head = f"{self._before(start)} {self._after(end)}", "" if record else self._head(start)
+        if name.rstrip().endswith((":", "=")) and not (head[:1].isupper() and name[:1].islower()):
+            head = _LAST_KEY.sub("", head.replace(name.strip(), ""))  # Another value's key is not about this one.
         if "respectively" in self.text or "分别" in self.text:
-            subject = self._respective(start)
-            if subject is not None:
-                name, head = subject, f"{name} {self.text[end : end + CLAUSE_REACH]}"
+            name, head = self._respective(start) or (name, head)
         marker = _MARKER.match(self.text)
         row, title = self._surroundings
         row = " ".join([*record, *row]).strip()
@@ -117,14 +119,23 @@ class ProseLine(Line):
         subject, colon, _ = self.text[: min(low, 60)].replace("：", ":").partition(":")
         return f"{subject} {head}" if colon else head
 
-    def _respective(self, start: int) -> str | None:
-        """In "A, B and C have 1, 2 and 3, respectively", the subject that goes with a value."""
-        low, high = self._sentence_start(start), _SENTENCE.search(self.text, start)
-        amounts = [found.span() for found in _AMOUNTS.finditer(self.text, low, high.end() if high else len(self.text))]
-        subjects = _AND.split(self.text[low : amounts[0][0]])[-len(amounts) :] if amounts else []
-        if len(subjects) != len(amounts) or len(amounts) < 2:
+    def _respective(self, start: int) -> tuple[str, str] | None:
+        """In "A, B and C have 1, 2 and 3, respectively": the subject that goes with a value, and what they all share."""
+        text, low = self.text, self._sentence_start(start)
+        amounts: list[Span] = []
+        for found in _AMOUNTS.finditer(text, low, start + SENTENCE_REACH):
+            if amounts and not _ENUMERATED.fullmatch(text, amounts[-1][1], found.start()):
+                break
+            amounts.append(found.span())
+        subjects = _AND.split(text[low : amounts[0][0]])[-len(amounts) :] if amounts else []
+        index = sum([end <= start for _, end in amounts])
+        if not 1 < len(amounts) == len(subjects) > index:
             return None
-        return subjects[min(sum(end <= start for _, end in amounts), len(subjects) - 1)]
+        # The last subject runs on into the verb; it is taken to be as long as the one before it.
+        words = subjects[-2].count(" ") + 1 if len(subjects) > 2 else 1
+        cut = len(" ".join(subjects[-1].split(" ")[:words])) if subjects[-1].isascii() else subjects[-1].find("的") % 99
+        subjects[-1], shared = subjects[-1][:cut], subjects[-1][cut:]
+        return subjects[index], f"{shared} {_SENTENCE.split(text[amounts[-1][1] :][:40].partition('，')[0])[0]}"
 
     @lazy
     def _surroundings(self) -> tuple[list[str], str]:

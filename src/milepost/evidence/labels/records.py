@@ -66,6 +66,8 @@ def indented(passage: Passage, start: int, end: int) -> list[str]:
         if not indent:
             break
         if line[:indent].strip(" \t-"):
+            if line.lstrip()[0].isdigit() and text.lstrip()[:1].isdigit():
+                break  # Counts aligned to the right, as from uniq -c.
             indent = _indent(line)
             found.append(line.strip(" \t{[:,\"'-#*")[:160])
             if indent and len(line.strip()) > 1:

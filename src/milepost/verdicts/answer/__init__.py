@@ -14,6 +14,8 @@ from milepost.verdicts.answer.single import score_single
 
 __all__ = ["grade_answer"]
 
+GIVEN = 500
+"""Characters of a given answer that are kept."""
 SHOWN = 80
 """Characters of a value in a reason, which should fit a line or two."""
 
@@ -36,6 +38,7 @@ def grade_answer(trajectory: Trajectory, task: Task) -> Answer:
     return Answer(
         score=round(reading.score, 4),
         settled=reading.settled,
+        given=message.text[slice(*reading.span)].strip()[:GIVEN] if reading.span else None,
         reason=_reason(message, reading, gold),
         evidence=Evidence(step, message.quote(reading.span or (last, last))),
     )

@@ -1,6 +1,7 @@
 """How a sighting's label and the code behind it fit a key. Every kind of value shares these features."""
 
 import math
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 
@@ -23,6 +24,7 @@ Company = Sequence[tuple[int, float]]
 """Where the task's longer gold numbers stand in the run, digit for digit: offset and value, in order."""
 
 _STATISTICS = frozenset({"mean", "median", "deviation", "variance", "max", "min"})
+_NEGATED = re.compile(r"(?:(?<![a-z])(?:non|not|without|never)[-_ ]|[未非无])([a-z]+|[\u4e00-\u9fff]{2})")
 _NONE: Terms = frozenset()
 
 
@@ -36,6 +38,7 @@ def label_features(key: Key, sighting: Sighting) -> Features:
     expression = _NONE if name or label.tabular else read(printed_by(sighting))
     words = [term for term in name if not term.isdigit()]
     present = [referent <= own | context for referent in key.referent_terms]
+    wanted = terms & _STATISTICS - {"max", "min"}
     foreign = name - terms - hints
     conflicts = key.conflicts(own) or key.conflicts(own | context)
     return {
@@ -60,7 +63,16 @@ def label_features(key: Key, sighting: Sighting) -> Features:
         "other_period": any(map(is_year, conflicts)),
         "other_statistic": terms.isdisjoint(_STATISTICS)
         and not (own if label.tabular else name).isdisjoint(_STATISTICS - hints),
-        "other_figure": any(map(str.isdigit, missing)) and any(term.isdigit() and len(term) < 4 for term in foreign),
+        "other_figure": any(map(str.isdigit, missing))
+        and any(term.isdigit() and len(term) < 4 for term in own - terms - hints if term in name or len(row) < 4),
+        "statistic_swapped": bool(wanted)
+        and wanted.isdisjoint(own | context)
+        and not (name or row).isdisjoint(_STATISTICS - terms - hints),
+        "other_column": label.tabular
+        and bool(foreign)
+        and name.isdisjoint(terms)
+        and not missing.isdisjoint(read(sighting.line.column_names()) - entities - key.aggregates),
+        "negation_differs": ("not" in own) != ("not" in terms) and _negates(key, f"{label.name} {label.row}"),
         "unlabelled": not own,
         "expression_fits": len(terms & expression) / size,
         "expression_conflicts": bool(expression and key.conflicts(expression)),
@@ -96,6 +108,9 @@ def weigh_against_rivals(run: Run, key: Key, sighting: Sighting, model: str, fea
             "rival_sibling": sibling,
             "rival_in_table": beaten and sibling and label.tabular,
             "rival_has_entity": not key.subjects.isdisjoint((rival_fit.own - fit.own) | (rival_fit.shared & missing)),
+            "rival_is_the_row": label.tabular
+            and other.name == label.name
+            and not key.subjects.isdisjoint(rival_fit.own & missing),
             "rival_gain": max(rival_fit.score - fit.score, 0),
             "rival_beyond_code": beaten and sighting.passage.code_terms.isdisjoint(rival_fit.own),
             "rival_fits_whole_key": beaten and rival_fit.score > 0.74,
@@ -126,6 +141,13 @@ def _are_alike(a: str, b: str) -> bool:
     """Whether two values are written alike, as two values of one quantity are."""
     (whole_a, _, part_a), (whole_b, _, part_b) = a.partition("."), b.partition(".")
     return abs(len(whole_a) - len(whole_b)) <= 1 and bool(part_a) == bool(part_b)
+
+
+def _negates(key: Key, label: str) -> bool:
+    """Whether a word that the key and the label share is negated in one of them."""
+    read = key.vocabulary.terms
+    negated = [read(word) for word in _NEGATED.findall(f"{key.text} | {label}".lower())]
+    return any(word and word <= key.terms & read(label) for word in negated)
 
 
 def _stands_in(passage: Passage, name: str) -> bool:

@@ -61,7 +61,7 @@ def weigh_name(run: Run, key: Key, sighting: Sighting, company: Company, questio
         and bool(_LONGER_BEFORE.search(before[-25:]) or _LONGER_AFTER.match(after)),
         "in_range": bool(_RANGE.search(f"{before[-8:]}{sighting.written}{after[:8]}")) and sighting.written.isdigit(),
         "marker": sighting.label.marker and not features["top_of_ranking"],
-        "called_winner": won and key.selects,
+        "called_winner": won and key.selects and not features["conflict"],
         "called_loser": in_sentence
         and bool(_LOSES.search(before[-40:]) or _SECOND.match(after))
         and key.terms.isdisjoint({"second", "third"}),

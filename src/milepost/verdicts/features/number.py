@@ -62,6 +62,7 @@ def weigh_number(run: Run, sighting: NumberSighting, company: Company, question:
         "company_nearby": in_company(company, *near, amount.value),
         "looks_like_year": is_year(written)
         and (not exact or ("1950" < written < "2036" and not features["name_fits"])),
+        "fall_for_gain": sighting.is_a_fall,
         "negated": label.tabular and not {"False", "No"}.isdisjoint(label.row.split()) and not label.name,
     }
     if sighting.unit != "same":
