@@ -22,7 +22,7 @@ from milepost.verdicts.features.inference import witnesses
 from milepost.verdicts.findings import Findings
 from milepost.verdicts.milestones import shown_chances
 
-PULL = 1.0
+PULL = 1.5
 """The precision of each prior: a weight is expected within about 1 of it."""
 DEBATABLE = 0.6
 """The weight of a label on which careful readers could differ."""

@@ -6,10 +6,9 @@ import re
 from collections.abc import Callable, Iterator
 
 from milepost.evidence.keys import Key
-from milepost.evidence.numbers import ROWS, SHORT_PASSAGE
 from milepost.evidence.passages import Passage
 from milepost.evidence.rivals import shared_words
-from milepost.evidence.run import Run
+from milepost.evidence.run import SHORT_PASSAGE, Run
 from milepost.evidence.sighting import Sighting
 from milepost.language.dates import MONTHS, Date, clock_spellings, find_dates, whole_date
 from milepost.language.names import fold, name_words, short_name
@@ -19,6 +18,8 @@ SHORTLIST = 5
 """How many places of one name are labelled."""
 PER_PASSAGE = 6
 """How many occurrences in a short passage are considered. Of a long one: its first, its last, and the key's rows."""
+BEHIND = 0.9
+"""Of a value that is looked up, a row of a long table with less promise than the best place by this much is not it."""
 SHORT_CODE = 3
 """A name this short (CA, NW) is found only in its own letter case."""
 
@@ -38,43 +39,40 @@ def sight_name(
 ) -> Iterator[Sighting]:
     """The most promising places that show a value, in the run's order. A list's `member` is sought in every passage."""
     text, ranked = run.folded, []
-    rows = (
-        []
-        if key.selects or member
-        else [span for needle in key.row_needles for span in run.telling_lines(needle, ROWS)]
-    )
+    rows = [] if key.selects or member else [span for needle in key.row_needles for span in run.telling_lines(needle)]
     needles = [*key.needles, *key.row_needles]
+    # A winner or a list is never read off a long dump, and what is looked up there stands in the key's rows.
+    stretches = run.outside_dumps if key.selects or member or rows else [(0, len(text))]
     for anchor, reader in _anchors(value):
-        for offset in _occurrences(run, anchor, rows, skip_dumps=key.selects):
+        in_rows = {text.find(anchor, start, end) for start, end in rows}
+        for offset in in_rows.union(*[_occurrences(run, anchor, *stretch) for stretch in stretches]) - {-1}:
             passage, (start, end) = run.locate(offset)[0], run.line_at(offset)
             promise = min(shared_words(needles, text[start:end]), 3) - math.log10(len(passage.text) + 100)
-            promise += passage.said - passage.is_dump + (text.count("\n", max(passage.offset, start - 600), start) <= 2)
+            promise += passage.said - passage.is_dump
+            if key.selects or member:
+                promise += text.count("\n", max(passage.offset, start - 600), start) <= 2
             ranked.append((-promise, offset, anchor, passage, reader))
     found: dict[int, Sighting] = {}
-    for _, offset, _, passage, reader in sorted(ranked, key=lambda entry: entry[:3]):
+    limit = math.inf
+    for doubt, offset, _, passage, reader in sorted(ranked, key=lambda entry: entry[:3]):
+        if doubt > limit and len(passage.text) > SHORT_PASSAGE:
+            continue
         if sighting := reader(passage, offset - passage.offset):
+            limit = limit if key.selects or member else min(limit, doubt + BEHIND)
             found.setdefault(passage.offset + sighting.start, sighting)
             if len(found) == most:
                 break
     return (found[offset] for offset in sorted(found))
 
 
-def _occurrences(run: Run, anchor: str, rows: list[tuple[int, int]], *, skip_dumps: bool) -> set[int]:
-    text, found = run.folded, set[int]()
-    at = text.find(anchor)
-    if at >= 0:
-        found.update([text.find(anchor, start, end) for start, end in rows])
-    while at >= 0:
+def _occurrences(run: Run, anchor: str, start: int, stop: int) -> list[int]:
+    text, found = run.folded, list[int]()
+    while (at := text.find(anchor, start, stop)) >= 0:
         passage = run.locate(at)[0]
-        end, short = passage.offset + len(passage.text), len(passage.text) <= SHORT_PASSAGE
-        if short or not (skip_dumps and passage.is_dump):
-            found.add(text.rfind(anchor, at, end))
-            for _ in range(PER_PASSAGE if short else 1):
-                found.add(at)
-                if (at := text.find(anchor, at + 1, end)) < 0:
-                    break
-        at = text.find(anchor, end + 1)
-    return found - {-1}
+        start = passage.offset + len(passage.text) + 1
+        found += run.find_all(anchor, PER_PASSAGE, at, start - 1) if len(passage.text) <= SHORT_PASSAGE else (at,)
+        found.append(text.rfind(anchor, at, start - 1))
+    return found
 
 
 def _anchors(value: str | bool) -> Iterator[tuple[str, Reader]]:
@@ -192,7 +190,9 @@ def _date_anchors(date: Date) -> list[str]:
         f"{month:02}-{day:02}",
         f"{day:02}-{month:02}",
     ]
-    anchors += [f"{short} {day}" for short in (name, name[:3], f"{name[:3]}.", name[:4], f"{name[:4]}.")]
+    anchors += [
+        f"{short} {day}" for short in (name, name[:3], f"{name[:3]}.", *(("sept", "sept.") if month == 9 else ()))
+    ]
     anchors += [f"{day}{gap}{name[:3]}" for gap in ("-", " ", f"{_ordinal(day)} ")] + [f"{name[:3]} {day:02}"]
     anchors += [
         f"{a}{mark}{b:{width}}" for a, b in ((month, day), (day, month)) for mark in "/." for width in ("02", "d")

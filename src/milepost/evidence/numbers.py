@@ -11,20 +11,18 @@ import numpy as np
 from milepost.evidence.amounts import NEGLIGIBLE, Amount, NumberSighting
 from milepost.evidence.labels import read_line
 from milepost.evidence.rivals import shared_words
-from milepost.evidence.run import Run
+from milepost.evidence.run import SHORT_PASSAGE, Run
 from milepost.evidence.scan import scan
 from milepost.language.numbers import Number, spellings
 
 SHORTLIST = 4
 """How many hits of one number are labelled. The rest fit its key and its digits worse."""
-SHORT_PASSAGE = 1200
-"""Up to this many characters, every hit in a passage is considered."""
 EDGE = 200
-"""So is one this near the end of a longer passage, where a script prints its result."""
+"""A hit this near the end of a long passage, where a script prints its result, is considered as in a short one."""
+BEHIND = 3.0
+"""A hit whose promise is this far below the best one's is not labelled."""
 CROWD = 12
 """With more hits than this in longer passages, only those in the rows that the key names are considered."""
-ROWS = 40
-"""A word in more lines than this names no row."""
 HOPELESS = -3.0
 """The promise of a near miss in a long output with no word of the key in its line, which is never the milestone."""
 TIGHT = 6e-4
@@ -69,7 +67,7 @@ def find_hits(run: Run, amounts: Sequence[Amount]) -> list[Hits]:
         size = np.abs(power)
         exposed = offset >= exposed_from[starts.searchsorted(offset, "right") - 1]
         any_unit = suffixed | (error < tight[target]) | (exposed & (large[target] > 0))
-        keep = np.flatnonzero((size == 0) | (size == 2) | (power == unit[target]) | (any_unit & (size < 40)))
+        keep = ((size == 0) | (size == 2) | (power == unit[target]) | (any_unit & (size < 40))).nonzero()[0]
         columns = (column[keep].tolist() for column in (offset, target, error <= rounding[target], exposed))
         for at, index, is_exact, is_exposed in zip(*columns, strict=True):
             hits = found[index]
@@ -101,8 +99,9 @@ def _shortlist(run: Run, amount: Amount, hits: Hits, most: int) -> list[int]:
     offsets = set(hits.exposed)
     if len(offsets) < len(hits.exact) + len(hits.near):
         offsets.update(hits.exact if len(hits.exact) <= CROWD else hits.exact[:CROWD] if amount.digits >= 3 else ())
-        for needle in amount.key.row_needles:
-            for start, end in run.telling_lines(needle, ROWS):
+        settles = amount.digits >= 4 and 0 < len(hits.exact) <= CROWD
+        for needle in () if settles else amount.key.row_needles:
+            for start, end in run.telling_lines(needle):
                 for kind in (hits.exact, hits.near):
                     offsets.update(kind[bisect_left(kind, start) : bisect_left(kind, end)])
     text, needles, exact, ranked = run.folded, [*amount.key.needles, *amount.key.row_needles], set(hits.exact), []
@@ -115,7 +114,12 @@ def _shortlist(run: Run, amount: Amount, hits: Hits, most: int) -> list[int]:
         promise -= math.log10(len(passage.text) + 100) + (amount.digits < 3 and passage.is_dump)
         if promise > HOPELESS or len(offsets) == 1:
             ranked.append((-promise, offset))
-    return [offset for _, offset in sorted(ranked)[:most]]
+    ranked.sort()
+    return [
+        offset
+        for doubt, offset in ranked[:most]
+        if doubt < ranked[0][0] + BEHIND or offset in exact and amount.digits >= 3
+    ]
 
 
 def _spelled(run: Run, amount: Amount) -> dict[int, int]:

@@ -32,7 +32,7 @@ def rival_of(run: Run, key: Key, sighting: Sighting, fit: Fit, *, numeric: bool)
     if "\\u" in sighting.line.text:
         needles += [needle.encode("unicode_escape").decode() for needle in needles if not needle.isascii()]
     here, text = passage.offset + sighting.line.start, run.folded
-    spans = {span for needle in needles for span in run.lines_with(needle, OCCURRENCES, low, high)}
+    spans = {run.line_at(at) for needle in needles for at in run.find_all(needle, OCCURRENCES, low, high)}
     ranked = sorted(
         [
             (-shared_words(key.needles, text[start:end]), abs(start - here), start)
@@ -64,7 +64,7 @@ def labelled_like(run: Run, key: Key, *, numeric: bool) -> Iterator[Sighting]:
     counts: dict[int, int] = {}
     worked = run.worked
     for needle in key.needles:
-        for start in [start for start, line in worked if needle in line]:
+        for start in [start for start, line in worked if needle in line] if needle in run.worked_text else ():
             counts[start] = counts.get(start, 0) + 1
     enough = len(key.terms) / 3
     ranked = sorted([(-count, start) for start, count in counts.items() if count >= enough])

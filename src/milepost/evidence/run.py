@@ -8,10 +8,14 @@ from milepost.language.names import fold
 from milepost.language.words import Terms
 from milepost.trajectory import Trajectory
 
+SHORT_PASSAGE = 1200
+"""Up to this many characters, every place of a value in a passage is considered."""
+TELLING_ROWS = 30
+"""A word in more places than this names no row."""
 WORKED_PASSAGE = 2500
 """Up to this many characters, a passage is all results. Of a longer one, only the two ends are taken to be."""
 WORKED_END = 300
-WORKED_LINES = 400
+WORKED_LINES = 250
 """How many of the latest lines of results are searched by their words."""
 
 _SWAP_MARKS = str.maketrans(",.", "._")
@@ -56,12 +60,21 @@ class Run:
         return frozenset().union(*[passage.code_terms for passage in self.passages[-8:] if not passage.is_dump])
 
     @lazy
+    def outside_dumps(self) -> list[tuple[int, int]]:
+        """The stretches of the joined text that lie between its long dumps."""
+        dumps = [p for p in self.passages if len(p.text) > SHORT_PASSAGE and p.is_dump]
+        starts, ends = [0, *[p.offset + len(p.text) for p in dumps]], [*[p.offset for p in dumps], self.starts[-1]]
+        return [(start, end) for start, end in zip(starts, ends, strict=True) if end - start > 1]
+
+    @lazy
     def worked(self) -> list[tuple[int, str]]:
         """The lines of what the agent said or computed, as against dumped: each one's offset and lower-case text."""
         found: list[tuple[int, str]] = []
         for passage in reversed(self.passages):
             size = len(passage.text)
-            if len(found) >= WORKED_LINES or passage.is_dump:
+            if len(found) >= WORKED_LINES:
+                break
+            if passage.is_dump:
                 continue
             tail = passage.text.find("\n", size - WORKED_END) + 1 or size
             for start, end in [(0, size)] if size <= WORKED_PASSAGE else [(0, WORKED_END), (tail, size)]:
@@ -86,20 +99,20 @@ class Run:
         end = text.find("\n", offset, offset + MAX_LINE)
         return text.rfind("\n", low, offset) + 1 or low, end if end >= 0 else offset + MAX_LINE
 
-    def lines_with(self, needle: str, most: int, start: int = 0, end: int | None = None) -> list[tuple[int, int]]:
-        """The first `most` lines that hold a lower-case string, in a stretch of the joined text."""
-        found: list[tuple[int, int]] = []
-        at = self.folded.find(needle, start, end)
+    def find_all(self, needle: str, most: int, start: int = 0, end: int | None = None) -> list[int]:
+        """The first `most` places of a lower-case string in a stretch of the joined text."""
+        find, found = self.folded.find, list[int]()
+        at = find(needle, start, end)
         while at >= 0 and len(found) < most:
-            found.append(self.line_at(at))
-            at = self.folded.find(needle, max(found[-1][1], at + 1), end)
+            found.append(at)
+            at = find(needle, at + len(needle), end)
         return found
 
-    def telling_lines(self, needle: str, most: int) -> list[tuple[int, int]]:
-        """The lines that hold a string, or none where more than `most` do: a word in every row tells no rows apart."""
+    def telling_lines(self, needle: str) -> list[tuple[int, int]]:
+        """The lines that hold a string, or none where it is in so many that it tells no rows apart."""
         if needle not in self._lines:
-            found = self.lines_with(needle, most + 1)
-            self._lines[needle] = found if len(found) <= most else []
+            found = self.find_all(needle, TELLING_ROWS + 1)
+            self._lines[needle] = list(map(self.line_at, found)) if len(found) <= TELLING_ROWS else []
         return self._lines[needle]
 
 

@@ -1,5 +1,6 @@
 """Which milestone is computed from which: as the task states it, or as its gold steps and values show."""
 
+import math
 import re
 from collections.abc import Sequence
 from graphlib import TopologicalSorter
@@ -22,7 +23,7 @@ _AFRESH = re.compile(r"(?i)\b(?:the same|likewise|similarly|repeat|separately)\b
 _COMBINES = frozenset({"difference", "total", "ratio", "change", "share", "mean", "rate", "decline", "count"})
 # A mean may well be chosen by a maximum: statistics make no branches.
 _SIDES = [group for group in CONTRASTS if group.isdisjoint({"mean", "max", "revenue"})]
-_SCALES = (1.0, 100.0, 1e3, 1e4, 1e5, 1e6, 1e8, 1e-2, 1e-3, 1e-4, 1e-6, 1e-8)
+_POWERS = (0, 2, 3, 4, 6, 8, -2, -3, -4, -5, -6, -8)
 
 
 def dependencies(task: Task, keys: Sequence[Key], places: Sequence[int | None]) -> list[dict[int, Link]]:
@@ -73,7 +74,7 @@ def _operands(amounts: list[list[float]], j: int, earlier: range, key: Key) -> t
         for value in amounts[i][:6]
         if value
     ][: 2 * WINDOW]
-    scales = _SCALES if rich else (1.0, 100.0, 1000.0)
+    scales, size_of_target = _POWERS if rich else (0, -2, -3), math.log10(target)
     for (i, a, da), (k, b, db) in combinations(pool, 2):
         if (
             min(abs(abs(a + b) - target), abs(abs(a - b) - target)) <= (slack if decimals else 0) + da + db + 1e-9
@@ -84,22 +85,29 @@ def _operands(amounts: list[list[float]], j: int, earlier: range, key: Key) -> t
             continue
         error = slack / target + da / abs(a) + db / abs(b)
         if error < 0.02:
+            total, gap = abs(a + b) or 1, abs(a - b) or 1e-300
             for result, spread in (
                 (a / b, 1),
                 (b / a, 1),
                 (a * b, 1),
-                ((a - b) / b, 2),
-                ((b - a) / a, 2),
-                (a / (a + b or 1), 1),
-                (b / (a + b or 1), 1),
-                ((a + b) / 2, 1),
+                (gap / a, 2),
+                (gap / b, 2),
+                (a / total, 1),
+                (b / total, 1),
+                (total / 2, 1),
             ):
-                ratio = abs(result) / target
-                if any(abs(ratio * scale - 1) <= error * spread for scale in scales):
+                powers = math.log10(abs(result) or 1e-300) - size_of_target
+                if abs(powers - round(powers)) * math.log(10) <= error * spread and round(powers) in scales:
                     return (k, i)
     for size in range(1, len(pool) + 1):
         total = abs(sum(value for _, value, _ in pool[:size]))
-        sums = (total, total / size) if size > 2 else [total * scale for scale in _SCALES] if size == 1 and rich else ()
+        sums = (
+            (total, total / size)
+            if size > 2
+            else [total * 10.0**power for power in _POWERS]
+            if size == 1 and rich
+            else ()
+        )
         if any(abs(result - target) <= (2 * slack if decimals else 0) for result in sums):
             return tuple(sorted({i for i, _, _ in pool[:size]}))
     return ()

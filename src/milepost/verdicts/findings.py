@@ -91,8 +91,14 @@ class Findings:
 
     def skipped(self, index: int) -> float:
         """The share of the question's constants on the way to a milestone that no command of the run holds."""
-        constants, code = self.gold.constants(index), self.search.run.code
-        return sum(constant not in code for constant in constants) / len(constants) if constants and code else 0.0
+        place = self.gold.places[index]
+        skipped = [absent for step, absent in self._absent_constants if place is not None and step <= place]
+        return sum(skipped) / len(skipped) if skipped else 0.0
+
+    @lazy
+    def _absent_constants(self) -> list[tuple[int, bool]]:
+        code = self.search.run.code
+        return [(step, digits not in code) for digits, step in self.gold.constants().items()] if code else []
 
     def misread(self, index: int) -> float:
         """How clearly the code departs from the gold steps on the way to a milestone."""

@@ -98,19 +98,11 @@ class Gold:
             *map(read, () if place is None else self.task.steps[max(place - 1, 0) : place + 1])
         )
 
-    def constants(self, index: int) -> set[str]:
-        """The digits of the question's thresholds and years that the gold steps use up to a milestone."""
-        place = self.places[index]
-        return {digits for step, digits in self._constants if place is not None and step <= place}
-
-    @lazy
-    def _constants(self) -> list[tuple[int, str]]:
+    def constants(self) -> dict[str, int]:
+        """The significant digits of the question's thresholds and years, each with the first gold step that uses it."""
         asked = {abs(number.value) for number in find_numbers(plain(self.task.question))}
-        return [
-            (step, f"{abs(n.value):f}".replace(".", "").strip("0"))
-            for step, n in self._numbers
-            if abs(n.value) in asked
-        ]
+        used = [(abs(number.value), step) for step, number in reversed(self._numbers)]
+        return {f"{value:f}".replace(".", "").strip("0"): step for value, step in used if value in asked}
 
     def _find(self, steps: list[str], value: Value, start: int) -> tuple[int, int] | None:
         """The gold step and offset that state a value: the first from `start` on, else the last before."""

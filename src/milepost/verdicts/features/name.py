@@ -5,7 +5,7 @@ import re
 from milepost.evidence.code import printed_by
 from milepost.evidence.keys import Key, is_superlative
 from milepost.evidence.listing import REACH, Standing, standing
-from milepost.evidence.run import Run
+from milepost.evidence.run import SHORT_PASSAGE, Run
 from milepost.evidence.sighting import Sighting
 from milepost.language.words import tokens
 from milepost.verdicts.candidate import Candidate, weigh
@@ -38,7 +38,11 @@ def weigh_name(run: Run, key: Key, sighting: Sighting, company: Company, questio
     passage, line = sighting.passage, sighting.line
     features = label_features(key, sighting)
     before, after = line.text[: sighting.start - line.start], line.text[sighting.end - line.start :]
-    features |= placing(key, sighting, standing(sighting))
+    features |= placing(
+        key,
+        sighting,
+        standing(sighting) if key.selects or len(passage.text) <= SHORT_PASSAGE else Standing(REACH, REACH),
+    )
     in_sentence = not sighting.label.tabular and not features["in_listing"]
     clause = f"{_CLAUSE_END.split(before[-200:])[-1]} {_CLAUSE_END.split(after[:200], maxsplit=1)[0]}"
     clause_terms = key.vocabulary.terms(clause if in_sentence else "")
