@@ -16,6 +16,7 @@ NEGLIGIBLE = 3e-5
 UNIT_POWERS = (3, 4, 6, 8, 9, 12)
 """Thousands, 万, millions, 亿, billions, trillions."""
 
+_NOT_COUNTED = frozenset({"mean", "median", "rate", "ratio", "share", "deviation", "correlation"})
 _FALL = re.compile(
     r"(?i)(?<![a-z])(?:f[ae]ll(?:s|en|ing)?|drop[a-z]*|declin[a-z]+|decreas[a-z]+|down|los[st][a-z]*|shr[aiu]nk[a-z]*|lower"
     r"|less|fewer|below|reduc[a-z]+|deficit|drawdown|negative|minus|contracted|slid|dipped)(?![a-z])"
@@ -28,7 +29,8 @@ class Amount:
 
     def __init__(self, key: Key, value: float, tolerance: float) -> None:
         self.key, self.value, self.tolerance = key, value, tolerance
-        self.is_whole = isinstance(value, int)
+        self.is_whole = isinstance(value, int) and key.terms.isdisjoint(_NOT_COUNTED)
+        """A count or a sum of whole things, and not a statistic that happens to be whole."""
         self.decimals = decimals_of(value)
         self.digits = len(repr(abs(value)).partition("e")[0].replace(".", "").strip("0")) or 1
         """How many significant digits it states."""
@@ -119,7 +121,11 @@ class NumberSighting(Sighting):
         written = suffix
         if written is None and (power or wanted is not None):
             label = self.label
-            scales = (stated_scale(part) for part in (label.name, label.row, label.context) if part)
+            # In a column named after the key's own unit, "_mm" is millimetres and not millions.
+            own_unit = f"_{self.amount.key.unit}" if self.amount.key.unit in ("m", "mm") else "\n"
+            scales = (
+                stated_scale(part.replace(own_unit, " ")) for part in (label.name, label.row, label.context) if part
+            )
             written = next((scale for scale in scales if scale is not None), None)
         if written is not None and power == written - (wanted or 0):
             return "converted" if power else "same"

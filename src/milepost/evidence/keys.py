@@ -40,6 +40,9 @@ _IDENTIFIER = re.compile(
     r"(?:with|of|in|when)|^\w+(?: \w+)? with (?:the )?(?:most|least|\w+est)|第几|编号|代码|排名$|名次|的小时$"
 )
 _YEAR_AS_TIME = re.compile(r"(?:that|this|the|same|per|each|every|a)[ _]year|[该当每同]年")
+_CHINESE_NAME = re.compile(
+    r"(?:[0-9]{4}年)?((?![该其每各所最])[\u4e00-\u9fff]{1,6}?)(?:市|省|县|区|港|公司)(?![份数域])"
+)
 _UNIT = re.compile(r"[(（]([^()（）]{0,25})[)）]\s*$")
 _MEASURE = re.compile(r"[A-Za-z°/ ]{2,12}")
 
@@ -72,7 +75,7 @@ class Key:
         self._words = [pair for token in tokens(self._bare) for pair in token_words(token)]
         self.terms = frozenset([term for _, term in self._words])
         self._with_unit = self.terms | vocabulary.terms(unit[1]) if unit else self.terms
-        self._measured = unit is not None and bool(_MEASURE.fullmatch(unit[1]))
+        self.unit = unit[1].strip().lower() if unit else ""
         self.aggregates = self.terms & _AGGREGATES
         """The terms that say that the value is computed from many cells."""
 
@@ -86,12 +89,12 @@ class Key:
     def scale(self) -> int | None:
         """The power of ten of its unit; 0 for a plain unit such as (days), None where it states none."""
         scale = stated_scale(self.text)
-        return 0 if scale is None and self._measured else scale
+        return 0 if scale is None and _MEASURE.fullmatch(self.unit) else scale
 
     @lazy
     def measure(self) -> tuple[str, float] | None:
         """The physical unit in its closing brackets."""
-        return stated_measure(self.text[len(self._bare) :]) if self._bare != self.text else None
+        return stated_measure(self.unit) if self.unit else None
 
     @lazy
     def hints(self) -> Terms:
@@ -114,6 +117,8 @@ class Key:
             guessed = not self._question and words[0][1] not in SPELLINGS and (followed or f"{first}'s" in self.text)
             if guessed or not self.text.startswith(first) or f" {first}" in self._question:
                 capitals.append(words[0][1])
+        if named := _CHINESE_NAME.match(self._bare):
+            capitals += [term for term in self.vocabulary.terms(named[1]) if term not in SPELLINGS]
         return frozenset([*capitals, *[term for term in self.terms if term in PLACES or is_year(term)]])
 
     @lazy

@@ -32,18 +32,22 @@ def rival_of(run: Run, key: Key, sighting: Sighting, fit: Fit, *, numeric: bool)
     if "\\u" in sighting.line.text:
         needles += [needle.encode("unicode_escape").decode() for needle in needles if not needle.isascii()]
     here, text = passage.offset + sighting.line.start, run.folded
-    spans = {run.line_at(at) for needle in needles for at in run.find_all(needle, OCCURRENCES, low, high)}
+    rarity: dict[tuple[int, int], float] = {}
+    for needle in needles:
+        places = run.find_all(needle, OCCURRENCES, low, high)
+        for span in map(run.line_at, places):
+            rarity[span] = max(rarity.get(span, 0), 1 / len(places))
     ranked = sorted(
         [
-            (-shared_words(key.needles, text[start:end]), abs(start - here), start)
-            for start, end in spans
+            (-shared_words(key.needles, text[start:end]) - rare, abs(start - here), start)
+            for (start, end), rare in rarity.items()
             if start != here
         ]
     )
     lines = [_line_for(run, key, start, numeric=numeric) for _, _, start in ranked[:LINES]]
     best, best_rank = None, (False, fit.score)
     lacking = key.subjects - fit.own - fit.shared
-    for line in dict.fromkeys([sighting.line, *lines] if spans or sighting.label.tabular else []):
+    for line in dict.fromkeys([sighting.line, *lines] if rarity or sighting.label.tabular else []):
         other = _value_for(key, line, sighting, numeric=numeric)
         if other is None:
             continue

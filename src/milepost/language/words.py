@@ -38,10 +38,10 @@ def _read_lexicon() -> dict[str, list[tuple[str, ...]]]:
 
 
 _LEXICON = _read_lexicon()
-CONTRASTS = tuple(map(frozenset, [*_LEXICON.pop("contrasts"), MONTHS]))
+PLACES = frozenset(entry[0] for entry in _LEXICON["places"])
+CONTRASTS = tuple(map(frozenset, [*_LEXICON.pop("contrasts"), MONTHS, PLACES - {"china"}]))
 """Sets of terms that exclude each other: a label with one of them is not about another."""
 SPELLINGS = {entry[0]: entry for entries in _LEXICON.values() for entry in entries}
-PLACES = frozenset(entry[0] for entry in _LEXICON["places"])
 NAMES = PLACES | {entry[0] for entry in _LEXICON["names"]}
 """The terms that can be a milestone's value, in any of their spellings."""
 

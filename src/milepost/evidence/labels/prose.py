@@ -32,10 +32,13 @@ _NUMBERS = re.compile(r"[0-9](?<![A-Za-z0-9_.][0-9])[0-9]*+(?:[.,][0-9]++)*+")
 _CONTINUES = re.compile(r"(?:[\s=≈/÷×*+()（$€£¥–~>-]|\bto\b|至|到)*+")
 _ASIDE = re.compile(r"[^()（）0-9]{1,50}(?:(?:19|20)[0-9]{2})?(?=[)）])")
 _SENTENCE = re.compile(r"[;；。]|[.!?]\s|, (?:whereas|while|but) ")
+_WORD_PAIR = re.compile(r"""\b\w++=["']?[^\W\d][\w./-]*+(?!\()""")
 _LAST_KEY = re.compile(r"[\w ]*[:=]\s*[0-9/.-]*\s*$")
 _ENUMERATED = re.compile(r"[^0-9,;，；。]{0,10}(?:,? and |, |[、和与及])[$€£¥ ]*")
 _AND = re.compile(r",? and |, |[、和与及]")
-_MARKER = re.compile(r"(?i)\s*(?:[#(]|step )?[0-9]{1,3}(?=[.)、]\s|:\S)|\s*File .*, line [0-9]+")
+_MARKER = re.compile(
+    r"(?i)\s*(?:[#(]|step )?[0-9]{1,3}(?=[.)、]\s|:\S)|\s*File .*, line [0-9]+|\s*\S+\.[a-z]{1,4}:[0-9]+(?=:)"
+)
 _STATED = re.compile(
     r"""(?:: |：|= ?|\bis (?=[A-Z*]))[\s"'*]*+(\[[^\]]{1,120}\]|[^,;，；。"'*(){}\[\]:=]{1,60}(?<![ .]))(?![\w ]*["']?[:=])"""
 )
@@ -55,6 +58,9 @@ class ProseLine(Line):
         start, end = start - self.start, end - self.start
         record = bracketed(self.text, start) if self._has_brackets else []
         name, head = f"{self._before(start)} {self._after(end)}", "" if record else self._head(start)
+        if not record and self.text.count("=") > 1 and (pairs := _WORD_PAIR.findall(self.text)):
+            # As in a log line: the pairs whose values are words say what the others are about.
+            record, name = [pair for pair in pairs if self.text[start:end] not in pair], _WORD_PAIR.sub("", name)
         if name.rstrip().endswith((":", "=")) and not (head[:1].isupper() and name[:1].islower()):
             head = _LAST_KEY.sub("", head.replace(name.strip(), ""))  # Another value's key is not about this one.
         if "respectively" in self.text or "分别" in self.text:

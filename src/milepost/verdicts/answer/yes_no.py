@@ -16,7 +16,7 @@ RESTATES = 0.4
 """The share of a sentence's words that must be the question's for it to answer the question."""
 
 _ENDS = (
-    r"(?= *(?:[^\w\s]|$|\n)| (?:if|or|and|because|since|as|but|when|for|it|they|the|there|i)\b)(?!-\w"
+    r"(?= *(?:[^\w\s]|$|\n)| (?:if|or|and|because|since|as|but|when|for|by|on|otherwise|it|they|the|there|i)\b)(?!-\w"
     r"|\. ?[0-9]+\b(?! [a-z%]))"
 )
 _WORD = re.compile(

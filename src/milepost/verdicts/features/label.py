@@ -111,6 +111,8 @@ def weigh_against_rivals(run: Run, key: Key, sighting: Sighting, model: str, fea
             "rival_is_the_row": label.tabular
             and other.name == label.name
             and not key.subjects.isdisjoint(rival_fit.own & missing),
+            "entity_is_rivals": bool(features["entity_absent"])
+            and not key.entities.isdisjoint((rival_fit.own | rival_fit.shared) & missing),
             "rival_gain": max(rival_fit.score - fit.score, 0),
             "rival_beyond_code": beaten and sighting.passage.code_terms.isdisjoint(rival_fit.own),
             "rival_fits_whole_key": beaten and rival_fit.score > 0.74,

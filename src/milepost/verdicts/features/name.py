@@ -31,6 +31,7 @@ _LONGER_AFTER = re.compile(r"[ -](?!Province|Municipality|Co\b|Company|County|SA
 _JOINED_BEFORE = re.compile(r"[A-Z0-9)]\w*\)?(?:,? and |,? or |、|和)$")
 _JOINED_AFTER = re.compile(r"(?: \([^)]*\))?(?:,? and |,? or )[A-Z0-9]|[、和]")
 _YEAR = re.compile(r"(?:19|20)[0-9]{2}(?![0-9.])")
+_SORTED = re.compile(r"(?i)\b(?:top|sorted|rank(?:ed|ing)|(?:de|a)scending|\w+est first)\b|排名|排序|降序|升序")
 _RANGE = re.compile(r"[0-9]{4} ?(?:[-–—~至到]|to) ?[0-9]{4}")
 
 
@@ -48,6 +49,11 @@ def weigh_name(run: Run, key: Key, sighting: Sighting, company: Company, questio
     clause_terms = key.vocabulary.terms(clause if in_sentence else "")
     won = in_sentence and (is_superlative(clause, clause_terms) or bool(_WINS.search(clause)))
     brief = not passage.said and not passage.is_dump and len(passage.text) < 600 and passage.text.count("\n") < 7
+    lost = (
+        in_sentence
+        and bool(_LOSES.search(before[-40:]) or _SECOND.match(after))
+        and key.terms.isdisjoint({"second", "third"})
+    )
     low = passage.offset + line.start
     features |= {
         "partial": sighting.partial,
@@ -65,13 +71,11 @@ def weigh_name(run: Run, key: Key, sighting: Sighting, company: Company, questio
         and bool(_LONGER_BEFORE.search(before[-25:]) or _LONGER_AFTER.match(after)),
         "in_range": bool(_RANGE.search(f"{before[-8:]}{sighting.written}{after[:8]}")) and sighting.written.isdigit(),
         "marker": sighting.label.marker and not features["top_of_ranking"],
-        "called_winner": won and key.selects and not features["conflict"],
-        "called_loser": in_sentence
-        and bool(_LOSES.search(before[-40:]) or _SECOND.match(after))
-        and key.terms.isdisjoint({"second", "third"}),
+        "called_winner": won and key.selects and not features["conflict"] and not lost,
+        "called_loser": lost,
         "clause_fits": len(key.terms & clause_terms) / max(len(key.terms), 1) if in_sentence else 0,
         "clause_conflicts": in_sentence and bool(key.conflicts(clause_terms)),
-        "alone": not features["in_listing"] and brief,
+        "alone": not features["in_listing"] and not lost and brief,
         "among_years": sighting.written.isdigit() and len(_YEAR.findall(line.text)) > 2,
         "whole_line": not (before + after).strip(" *.\"'[]"),
         "picked_by_code": brief and not features["in_listing"] and not _PICKS.isdisjoint(passage.code_words),
@@ -99,7 +103,9 @@ def _next_code(run: Run, sighting: Sighting) -> str:
 def placing(key: Key, sighting: Sighting, place: Standing) -> Features:
     """Where the sighting's row stands in its listing, against the place that the key asks for."""
     listed = place.rows > 1
-    by_code = not _SORTS.isdisjoint(sighting.passage.code_words)
+    by_code = not _SORTS.isdisjoint(sighting.passage.code_words) or (
+        listed and bool(_SORTED.search(sighting.label.context))
+    )
     # Two or three rows fall in order by chance.
     ranked = listed and (
         (place.order != 0 and (by_code or place.rows > 3))

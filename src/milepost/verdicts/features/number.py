@@ -70,7 +70,12 @@ def weigh_number(run: Run, sighting: NumberSighting, company: Company, question:
     if sighting.flipped:
         features["sign_implied"] = 1
     if not exact:
-        features |= {"near_miss": 1, "near_miss_of_count": whole, "near_miss_in_table": features["length"] > 0.8}
+        features |= {
+            "near_miss": 1,
+            "near_miss_fits": features["fit"] > 0.7 and not features["name_is_foreign"],
+            "near_miss_of_count": whole,
+            "near_miss_in_table": features["length"] > 0.8,
+        }
     if whole:
         percent = (sighting.number.scale == -2) != (key.scale == -2)
         features |= {
