@@ -72,13 +72,15 @@ def grade_trajectory(trajectory: Trajectory, task: Task, settings: Settings, run
 
 def unscored(run: str, error: str, task: Task | None = None, trajectory: Trajectory | None = None) -> Result:
     """The result of a run that could not be graded. It keeps what is known of the task and the transcript."""
+    # A trajectory with no message at all stands for one that could not be read: its length is unknown.
+    steps = len(trajectory.steps) if trajectory and (trajectory.steps or trajectory.prompts) else None
     return Result(
         run=run,
         task=task.id if task else None,
         model=trajectory.model if trajectory else None,
         status="unscored",
         error=error,
-        steps=len(trajectory.steps) if trajectory else None,
+        steps=steps,
         gold_steps=task.gold_steps if task else None,
         warnings=trajectory.warnings if trajectory else (),
     )

@@ -1,4 +1,4 @@
-"""The command line, with a pool for any amount of work and with faults that a run's prompt asks for.
+"""The command line, with a small window and with faults that a run's prompt asks for.
 
 Workers import this file again as they start, so they have the same faults.
 """
@@ -12,7 +12,6 @@ from milepost import formats
 from milepost.batch import execute, runs
 from milepost.cli import main
 
-execute.WORK_PER_WORKER = 1
 execute.WINDOW = 16
 real_grade, real_read = runs.grade_trajectory, formats.read
 

@@ -112,6 +112,33 @@ def test_an_error_that_could_be_another_run_s_is_not_tied(grade, runs, records):
     assert grade().code == 0
 
 
+@pytest.mark.parametrize(
+    ("error", "score", "ended"),
+    [
+        ("Grading failed: the judge timed out", None, False),
+        ("Process grading failed: GPR judge failed after 5 attempts", 0.5, False),
+        ("Output collection failed: disk full", 0.5, False),
+        ("API error (1 occurrence(s)): 429", None, False),
+        ("anything, once it has a grade", 0.5, False),
+        ("Execution error: Container start failed", None, True),
+        ("Execution error: cannot register the judge", None, True),
+    ],
+)
+def test_only_an_error_that_ended_the_run_leaves_it_unscored(grade, error, score, ended):
+    run(1, score=score, seconds=3)
+    write(SUMMARY, {"tasks": [record(error, score=score, seconds=3)]})
+    [result] = grade().results
+    assert (result["status"], result["gpr"]) == (("unscored", None) if ended else ("graded", 1))
+    assert result["answer"]["score"] == (None if ended else score or 1)
+
+
+def test_an_api_error_in_the_last_turn_leaves_the_run_unscored(grade):
+    failed = {"role": "assistant", "content": [], "stopReason": "error", "errorMessage": "overloaded"}
+    write(folder(1) / "chat.jsonl", {"type": "message", "message": failed})
+    write(SUMMARY, {"tasks": [record("API error (1 occurrence(s)): overloaded")]})
+    assert errors(grade()) == ["overloaded"]
+
+
 def test_a_new_summary_regrades_the_run_and_show_agrees(grade, milepost):
     run(1)
     assert grade().code == 0

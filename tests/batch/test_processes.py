@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+from milepost.batch import execute
+from milepost.batch.pool import Pool
 from tests.batch.project import posix, stored, write_many, write_run
 
 on_posix = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
@@ -82,6 +84,26 @@ def test_output_is_the_same_for_any_jobs_and_when_reused(start, grade):
     out, err = finish(start("--jobs", "2"))
     assert out == alone.out
     assert "0 graded, 140 reused" in err
+
+
+@pytest.mark.parametrize(
+    ("files", "options", "work_per_worker", "sizes"),
+    [
+        (2, ["--jobs", "2"], 1 << 40, {2}),
+        (2, ["--jobs", "8"], 1 << 40, {2}),
+        (1, ["--jobs", "2"], 1, set()),
+        (2, ["--jobs", "1"], 1, set()),
+        (2, [], 1 << 40, set()),
+        (2, [], 1, {3}),
+    ],
+)
+def test_jobs_are_honoured_and_else_follow_the_work(grade, monkeypatch, files, options, work_per_worker, sizes):
+    asked, collect = set(), Pool.collect
+    monkeypatch.setattr(Pool, "collect", lambda pool, size, only: asked.add(size) or collect(pool, size, only))
+    monkeypatch.setattr(execute, "WORK_PER_WORKER", work_per_worker)
+    monkeypatch.setattr(execute, "_cores", lambda: 3)
+    write_runs(files)
+    assert (grade(*options).counts, asked) == ((files, 0), sizes)
 
 
 @pytest.mark.parametrize(("fault", "jobs", "cause"), [("raise", 1, "a bug"), ("raise", 2, "a bug"), ("die", 2, "died")])

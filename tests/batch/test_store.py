@@ -35,7 +35,7 @@ def test_a_repeat_parses_nothing_and_prints_the_same(grade, first, monkeypatch):
 
 def test_little_work_starts_no_process(grade, first, monkeypatch):
     monkeypatch.setattr(pool, "_Worker", None)
-    assert grade("--jobs", "8", "--out", "fresh").out == first.out
+    assert grade("--out", "fresh").out == first.out
 
 
 def test_a_small_window_changes_nothing(grade, first, monkeypatch):

@@ -6,7 +6,7 @@ import msgspec
 import pytest
 
 import milepost as package
-from tests.batch.project import write, write_run
+from tests.batch.project import lines, write, write_many, write_run
 
 
 def test_json_is_the_python_result_and_nothing_else(grade):
@@ -33,6 +33,13 @@ def test_a_torn_last_line_is_a_warning_also_when_reused(grade):
     for done in (grade(), grade()):
         assert done.code == 0
         assert f"warning: {path}: line 5 is cut off" in done.err
+
+
+def test_a_damaged_run_has_no_step_count_and_one_that_never_began_has_0(grade):
+    path = write_many("runs/sales/many.jsonl", ["Go."])
+    failed = {"messages": [{"role": "user", "content": "Go."}], "error": "down"}
+    write(path, path.read_text() + '{"messages": [}\n' + lines([failed]))
+    assert [result["steps"] for result in grade().results] == [2, None, 0]
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,11 @@ _NOT_RUNS = {
 }
 _RUN_FOLDER = re.compile(r"(.+)_\d{8}_\d{4}_[0-9a-f]{6}")
 _BATCH_FILE = re.compile(r"(?:summary|progress)_.+\.json")
+_AFTER_THE_RUN = re.compile(r"(?i)API error \(|Output collection failed|[^:]*\b(?:judge|grading)\b")
+"""How the errors start that the harness meets once the agent has stopped.
+
+It reports an API error for any failed model call. Whether that call was the last, the transcript tells.
+"""
 
 
 class _Record(msgspec.Struct):
@@ -36,6 +41,11 @@ class _Record(msgspec.Struct):
     error: str | None = None
     grade: Any = None
     usage: dict[str, Any] | None = None
+
+    def __post_init__(self) -> None:
+        # Only an error that ended the run counts, and a run that was given a grade had finished.
+        if self.grade is not None or _AFTER_THE_RUN.match(self.error or ""):
+            self.error = None
 
 
 class _Completed(msgspec.Struct):
@@ -70,7 +80,7 @@ def model_of(folder: str) -> str:
 
 
 class HarnessErrors:
-    """The errors in DataClaw's summary and progress files, each tied to its run where no other run fits."""
+    """The errors in DataClaw's summary and progress files that ended a run, each tied to it where no other fits."""
 
     def __init__(self, warn: Callable[[str], None]) -> None:
         self._warn = warn

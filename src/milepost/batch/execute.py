@@ -15,8 +15,8 @@ from milepost.batch.store import Store
 WINDOW = 1024
 """The most files in hand, and the most results kept waiting for their turn: a few megabytes."""
 
-WORK_PER_WORKER = 12 << 20
-"""The bytes of transcript that one process grades in about the time that it takes to start another."""
+WORK_PER_WORKER = 2 << 20
+"""A hundred short runs, with their `FILE_COST`. At 3 ms each, they take about as long as starting a process."""
 
 FILE_COST = 16 << 10
 """What a run costs whatever its length, as bytes of transcript."""
@@ -50,7 +50,8 @@ class Batch:
         self._files = files
         self._grader = grader
         self._store = store
-        self._jobs = jobs or _cores()
+        self._jobs = jobs
+        self._cores = _cores()
         self._harness = HarnessErrors(warn)
         self._slots: dict[int, _Slot] = {}
         self._waiting: deque[Job] = deque()
@@ -97,7 +98,7 @@ class Batch:
             self._work += FILE_COST + job.size
 
     def _advance(self, head: int) -> list[tuple[Job, Outcome]]:
-        workers = min(self._jobs, self._work // WORK_PER_WORKER)
+        workers = min(self._jobs, self._files.files) if self._jobs else min(self._cores, self._work // WORK_PER_WORKER)
         if workers < 2 or self._midway:
             return [next(self._here)]
         return self._pool.collect(workers, only=head if self._held >= WINDOW else None)

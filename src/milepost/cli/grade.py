@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter, validators
 
-from milepost.cli.options import DEFAULT_GRADING, Exit, Grading
+from milepost.cli.options import DEFAULT_GRADING, DEFAULT_OUT, Exit, Grading
 
 
 def grade(
@@ -13,11 +13,13 @@ def grade(
     /,
     *,
     tasks: Annotated[Path, Parameter(help="A task file, or a folder of them.")],
-    out: Annotated[Path, Parameter(help="The folder that keeps the results.")] = Path("milepost-results"),
+    out: Annotated[Path, Parameter(help="The folder that keeps the results.")] = DEFAULT_OUT,
     json: Annotated[bool, Parameter(help="Print a line of JSON for each run.", show_default=False)] = False,
     jobs: Annotated[
         int | None,
-        Parameter(help="The most processes to use; by default one a core.", validator=validators.Number(gte=1)),
+        Parameter(
+            help="Processes to use; by default as many as pay, up to one a core.", validator=validators.Number(gte=1)
+        ),
     ] = None,
     grading: Grading = DEFAULT_GRADING,
 ) -> Exit:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -9,6 +10,7 @@ from cyclopts import Parameter
 from milepost.errors import MilepostError
 from milepost.settings import AnswerSource, Settings
 
+DEFAULT_OUT = Path("milepost-results")
 _DEFAULTS = Settings()
 
 
