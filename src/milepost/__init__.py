@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from milepost.analysis import agree
     from milepost.errors import MilepostError, TaskError, TranscriptError
     from milepost.formats import read
     from milepost.grading import grade
@@ -28,6 +29,7 @@ __all__ = [
     "Trajectory",
     "TranscriptError",
     "Verdict",
+    "agree",
     "grade",
     "load_task",
     "read",
@@ -35,6 +37,7 @@ __all__ = [
 
 # Names load on first use, so that `milepost --help` does not wait for NumPy.
 _HOMES = {
+    "analysis": ("agree",),
     "errors": ("MilepostError", "TaskError", "TranscriptError"),
     "formats": ("read",),
     "grading": ("grade",),

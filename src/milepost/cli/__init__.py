@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
+from milepost.cli.agree import agree
 from milepost.cli.demo import demo
 from milepost.cli.grade import grade
 from milepost.cli.options import Exit
@@ -21,7 +22,7 @@ app = App(
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
-for command in (demo, grade, show):
+for command in (demo, grade, show, agree):
     app.command(command)
 
 

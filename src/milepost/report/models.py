@@ -3,11 +3,9 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from rich import box
-from rich.table import Table
 from rich.text import Text
 
-from milepost.report.text import Screen, count, figure, one_line
+from milepost.report.text import Screen, count, figure, one_line, plain_table
 from milepost.result import Result
 
 LISTED = 10
@@ -67,11 +65,8 @@ class Tally:
 
 
 def print_models(screen: Screen, tally: Tally) -> None:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-    table.add_column("Model", overflow="fold")
     names = list(metrics_of(Result(run="")))
-    for heading in ("Runs", "Unscored", *names):
-        table.add_column(heading, justify="right", no_wrap=True)
+    table = plain_table("Model", "Runs", "Unscored", *names)
     for name, model in sorted(tally.models.items()):
         means = [figure(model.sums[m] / model.known[m] if model.known[m] else None) for m in names]
         table.add_row(Text(one_line(name), "bold"), f"{model.runs:,}", f"{model.unscored:,}", *means)

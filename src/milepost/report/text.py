@@ -3,7 +3,9 @@
 import json
 import re
 
+from rich import box
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -29,6 +31,15 @@ class Screen(Console):
         for number, line in enumerate(lines):
             line.rstrip()
             self.print(Text.assemble(below if number else lead, line), soft_wrap=True)
+
+
+def plain_table(names: str, *figures: str) -> Table:
+    """A table with these headings, whose names fold to make room for its figures."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    table.add_column(names, overflow="fold")
+    for heading in figures:
+        table.add_column(heading, justify="right", no_wrap=True)
+    return table
 
 
 def safe(text: str) -> str:

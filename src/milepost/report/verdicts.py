@@ -28,12 +28,12 @@ def print_verdict(screen: Screen, verdict: Verdict, notes: str = "") -> None:
     screen.hanging(Text.assemble("  ", mark(screen, verdict.achieved), " "), line)
 
 
-def print_grounds(screen: Screen, reason: str, evidence: Evidence | None) -> None:
+def print_grounds(screen: Screen, reason: str, evidence: Evidence | None, indent: int = 4) -> None:
     if reason:
-        screen.hanging(Text("    "), Text(one_line(reason), "dim"))
+        screen.hanging(Text(" " * indent), Text(one_line(reason), "dim"))
     if evidence:
         for line in evidence.quote.splitlines()[:QUOTE_LINES]:
-            screen.hanging(Text("    > ", "dim"), Text(one_line(line), "yellow"), repeat=True)
+            screen.hanging(Text(" " * indent + "> ", "dim"), Text(one_line(line), "yellow"), repeat=True)
 
 
 def print_outcome(screen: Screen, result: Result) -> None:

@@ -1,0 +1,162 @@
+"""Results beside their labels: the figures, each disagreement, and what could not be compared."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from milepost import metrics
+from milepost.analysis.figures import Progress, Rows, RunRow, VerdictRow
+from milepost.analysis.intervals import Figure
+from milepost.analysis.kinds import Kind, kind_of
+from milepost.analysis.labels import Label, MilestoneLabel, label_of, loose
+from milepost.language.numbers import decimals_of, rounds_to
+from milepost.result import Answer, Result, Verdict
+
+
+class Disagreement(Struct, frozen=True, kw_only=True):
+    about: Literal["verdict", "first_step", "answer"]
+    run: str
+    task: str | None
+    wrong_answer: bool
+    """Whether the label gives the run's answer less than 1."""
+    kind: Kind | None = None
+    milepost: Verdict | Answer
+    label: MilestoneLabel | float
+    """For an answer, the label's score."""
+
+
+class Omission(Struct, frozen=True, omit_defaults=True):
+    run: str
+    key: str | None = None
+    reason: str | None = None
+
+
+class LeftOut(Struct, frozen=True, kw_only=True):
+    """What is in no figure, and so is never a disagreement."""
+
+    unmatched_labels: list[Omission] = []
+    unlabelled_runs: list[Omission] = []
+    unscored_runs: list[Omission] = []
+    unscored_answers: list[Omission] = []
+    """Labelled answers that Milepost could not score, as for a task without a gold answer."""
+    unknown_keys: list[Omission] = []
+    unlabelled_milestones: list[Omission] = []
+
+
+class Agreement(Struct, frozen=True, kw_only=True):
+    wrong_answer_runs: Progress
+    """The headline: progress is reported on the runs whose label scores the answer below 1."""
+    all_runs: Progress
+    answer: Figure
+    left_out: LeftOut
+    disagreements: list[Disagreement]
+
+
+def agreement(pairs: Iterable[tuple[Result, Label | Mapping[str, Any]]]) -> Agreement:
+    """How far results agree with their labels. A label is a `Label`, or a dict like a line of a labels file."""
+    runs: list[RunRow] = []
+    verdicts: list[VerdictRow] = []
+    left_out, disagreements = LeftOut(), []
+    for result, given in pairs:
+        label = given if isinstance(given, Label) else label_of(given, f"the label of {result.run or 'a run'}")
+        if result.status == "unscored":
+            left_out.unscored_runs.append(Omission(result.run, reason=result.error))
+            continue
+        labelled = _labelled(result, label, left_out)
+        rows = [_verdict_row(len(runs), verdict, said) for verdict, said in labelled]
+        run = _run_row(result, label, labelled)
+        if label.answer_score is not None and result.answer.score is None:
+            left_out.unscored_answers.append(Omission(result.run, reason=result.answer.reason))
+        disagreements += _disagreements(result, label, run, zip(rows, labelled, strict=True))
+        runs.append(run)
+        verdicts += rows
+    table = Rows(runs, verdicts)
+    return Agreement(
+        wrong_answer_runs=table.progress(only_wrong_answers=True),
+        all_runs=table.progress(only_wrong_answers=False),
+        answer=table.answers(),
+        left_out=left_out,
+        disagreements=disagreements,
+    )
+
+
+def same_score(ours: float, theirs: float) -> bool:
+    """Whether two answer scores are equal to 4 decimals, or to the 2 or 3 that one was rounded to: 0.33 is 1/3."""
+    if ours == theirs:
+        return True
+    rounded_to = [decimals for decimals in map(decimals_of, (ours, theirs)) if decimals >= 2]
+    return rounds_to(ours, theirs, min([*rounded_to, metrics.DECIMALS]))
+
+
+def _labelled(result: Result, label: Label, left_out: LeftOut) -> list[tuple[Verdict, MilestoneLabel]]:
+    """The verdicts that have a label, in the task's order. Whatever has no partner goes to `left_out`."""
+    by_key = {said.key: said for said in label.milestones}
+    found = [by_key.pop(verdict.key, None) for verdict in result.milestones]
+    if by_key:
+        places, strays = defaultdict(list), defaultdict(list)
+        for place, verdict in enumerate(result.milestones):
+            places[loose(verdict.key)].append(place)
+        for said in by_key.values():
+            strays[loose(said.key)].append(said)
+        for key, rivals in strays.items():
+            if len(rivals) == len(places[key]) == 1 and found[places[key][0]] is None:
+                found[places[key][0]] = rivals[0]
+            else:
+                left_out.unknown_keys.extend(Omission(result.run, said.key) for said in rivals)
+    both = list(zip(result.milestones, found, strict=True))
+    left_out.unlabelled_milestones.extend(Omission(result.run, verdict.key) for verdict, said in both if not said)
+    return [(verdict, said) for verdict, said in both if said]
+
+
+def _verdict_row(run: int, verdict: Verdict, said: MilestoneLabel) -> VerdictRow:
+    has_steps = verdict.achieved and said.achieved and said.first_step is not None
+    return VerdictRow(
+        run=run,
+        ours=verdict.achieved,
+        theirs=said.achieved,
+        same_step=verdict.first_step == said.first_step if has_steps else None,
+        settled=verdict.settled,
+        kind=kind_of(verdict.expected),
+        evidence_type=(said.evidence_type or "unstated") if said.achieved else "not_achieved",
+    )
+
+
+def _run_row(result: Result, label: Label, labelled: Sequence[tuple[Verdict, MilestoneLabel]]) -> RunRow:
+    ours, theirs = result.answer.score, label.answer_score
+    row = RunRow(
+        task=result.task or label.task or result.run,
+        wrong_answer=theirs is not None and theirs < 1,
+        same_answer=None if ours is None or theirs is None else same_score(ours, theirs),
+    )
+    if not labelled or len(labelled) < len(result.milestones):
+        return row
+    as_labelled = [v if v.achieved == said.achieved else replace(v, achieved=said.achieved) for v, said in labelled]
+    return replace(
+        row,
+        same_break=metrics.break_point(result.milestones) == metrics.break_point(as_labelled),
+        gpr_error=abs(sum(verdict.achieved - said.achieved for verdict, said in labelled)) / len(labelled),
+        milestones=len(labelled),
+    )
+
+
+def _disagreements(
+    result: Result, label: Label, run: RunRow, verdicts: Iterable[tuple[VerdictRow, tuple[Verdict, MilestoneLabel]]]
+) -> list[Disagreement]:
+    where: dict[str, Any] = {"run": result.run, "task": result.task, "wrong_answer": run.wrong_answer}
+    found = [
+        Disagreement(
+            about="first_step" if row.ours == row.theirs else "verdict",
+            kind=row.kind,
+            milepost=verdict,
+            label=said,
+            **where,
+        )
+        for row, (verdict, said) in verdicts
+        if row.ours != row.theirs or row.same_step is False
+    ]
+    if run.same_answer is False and label.answer_score is not None:
+        found.append(Disagreement(about="answer", milepost=result.answer, label=label.answer_score, **where))
+    return found

@@ -1,0 +1,55 @@
+"""Graded runs and a labels file -> their agreement."""
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from milepost.analysis.comparing import Agreement, Omission, agreement
+from milepost.analysis.labels import read_labels
+from milepost.analysis.pairing import Graded, pair
+from milepost.batch.store import FILE_NAME, Store, StoredRun
+from milepost.errors import MilepostError
+from milepost.result import Result
+
+
+def agree(results: str | os.PathLike[str] | Iterable[Result], labels: str | os.PathLike[str]) -> Agreement:
+    """How far results agree with a labels file. `results` is an --out folder, or what `grade` returned.
+
+    Raises `MilepostError` for a broken labels file, and where no label is for any of the runs.
+    """
+    if not isinstance(results, str | os.PathLike):
+        runs = [StoredRun(result, None, os.path.realpath(result.run), 0) for result in results]
+        return _agree(lambda: runs, Path(labels))
+    if not Path(results, FILE_NAME).is_file():
+        raise MilepostError(f"{os.fspath(results)} holds no results: name the --out folder of `milepost grade`")
+    with Store(Path(results)) as store:
+        return _agree(store.runs, Path(labels))
+
+
+def _agree(runs: Callable[[], Iterable[StoredRun]], file: Path) -> Agreement:
+    """The runs are read twice, so that only their names are held in memory."""
+    labels = read_labels(file)
+    graded = [_graded(run) for run in runs()]
+    if not graded:
+        raise MilepostError("there is no graded run to compare the labels with")
+    pairing = pair(graded, labels, os.path.realpath(file.parent))
+    if not pairing.labels:
+        example, reason = pairing.unmatched[0]
+        raise MilepostError(
+            f"no label in {file} is for a graded run. A label's `run` is a path from the labels file's folder.\n"
+            f"  A label names:  {example.run} ({reason})\n"
+            f"  A run is named: {graded[0].name}"
+        )
+    found = agreement((run.result, label) for run in runs() if (label := pairing.labels.get(_graded(run))))
+    left_out = replace(
+        found.left_out,
+        unmatched_labels=[Omission(label.run, reason=reason) for label, reason in pairing.unmatched],
+        unlabelled_runs=[Omission(run.name) for run in graded if run not in pairing.labels],
+    )
+    return replace(found, left_out=left_out)
+
+
+def _graded(run: StoredRun) -> Graded:
+    return Graded(run.result.run, run.path, run.result.task)

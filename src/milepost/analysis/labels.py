@@ -1,0 +1,214 @@
+"""A labels file: for each run, what a person or a model says of its answer and its milestones."""
+
+import difflib
+import math
+import os
+import unicodedata
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any, get_args
+
+from msgspec import Struct
+
+from milepost.decoding import UNTYPED, Unreadable, read_bytes
+from milepost.errors import MilepostError
+from milepost.formats.log import split
+from milepost.language.names import truth_of
+from milepost.result import EvidenceType
+from milepost.tasks.schema import TYPO_LIKENESS
+
+MAX_LABELS_MB = 512
+"""The labels of half a million runs."""
+
+_EVIDENCE_TYPES: dict[str, EvidenceType] = {name: name for name in get_args(EvidenceType)}
+_MARKS = {"1": True, "y": True, "0": False, "n": False}
+_BLANKS = {"", "-", "n/a", "na", "nan", "none", "null"}
+
+
+class MilestoneLabel(Struct, frozen=True, gc=False):
+    key: str
+    achieved: bool
+    evidence_type: EvidenceType | None = None
+    first_step: int | None = None
+    debatable: bool = False
+    """Whether careful readers could differ."""
+    reason: str = ""
+
+
+class Label(Struct, frozen=True, gc=False):
+    run: str = ""
+    task: str | None = None
+    answer_score: float | None = None
+    milestones: tuple[MilestoneLabel, ...] = ()
+
+
+def read_labels(path: str | os.PathLike[str]) -> list[Label]:
+    """The labels in a file of JSON Lines, or in a JSON array. Raises `MilepostError`, which names line and field."""
+    name = os.fspath(path)
+    labels: dict[tuple[str, str | None], tuple[Label, str]] = {}
+    try:
+        for place, record in _records(read_bytes(name, MAX_LABELS_MB)):
+            label = label_of(record, f"{name}, {place}")
+            if not label.run:
+                raise MilepostError(f"{name}, {place}: `run` is missing")
+            earlier, earlier_place = labels.setdefault((label.run, label.task), (label, place))
+            if earlier != label:
+                raise MilepostError(f"{name}, {place}: this `run` has another label at {earlier_place}; keep one")
+    except Unreadable as fault:
+        raise MilepostError(fault.at(name)) from None
+    if not labels:
+        raise MilepostError(f"{name}: the file holds no label")
+    return [label for label, _ in labels.values()]
+
+
+def label_of(record: object, place: str) -> Label:
+    """One run's label from its plain data. An error names `place`."""
+    try:
+        fields = _fields(record, Label.__struct_fields__)
+        if "answer_score" not in fields and "milestones" not in fields:
+            raise Unreadable("a label needs `answer_score` or `milestones`")
+        return Label(
+            _text(fields, "run").strip(),
+            _text(fields, "task").strip() or None,
+            _score(fields),
+            _milestones(fields.get("milestones")),
+        )
+    except Unreadable as fault:
+        raise MilepostError(fault.at(place)) from None
+
+
+def loose(key: str) -> str:
+    """A key less what changes when it is typed again: case, spacing and the width of characters."""
+    return "".join(unicodedata.normalize("NFKC", key).casefold().split())
+
+
+def _records(data: bytes) -> Iterator[tuple[str, object]]:
+    if not data or data.isspace():
+        return
+    log = split(data)
+    for number, (line, record) in enumerate(log.records(UNTYPED), 1):
+        if isinstance(record, Unreadable):
+            raise record
+        yield f"line {line}" if line else f"item {number}", record
+    if log.warnings:  # A transcript may end in a torn line. Here that would lose a label.
+        raise Unreadable("not valid JSON, or cut off", len(data.rstrip().splitlines()))
+
+
+def _milestones(written: object) -> tuple[MilestoneLabel, ...]:
+    if isinstance(written, Mapping):
+        written = [
+            {**said, "key": key} if isinstance(said, Mapping) else {"key": key, "achieved": said}
+            for key, said in written.items()
+        ]
+    if not isinstance(written, list | tuple | None):
+        raise Unreadable("`milestones` must be a list of objects with `key` and `achieved`")
+    labels: dict[str, MilestoneLabel] = {}
+    for number, entry in enumerate(written or (), 1):
+        try:
+            label = _milestone(_fields(entry, MilestoneLabel.__struct_fields__))
+            if label and labels.setdefault(label.key, label) != label:
+                raise Unreadable(f"the `key` {label.key!r} has two labels")
+        except Unreadable as fault:
+            raise Unreadable(f"milestone {number}: {fault}") from None
+    return tuple(labels.values())
+
+
+def _milestone(fields: Mapping[str, Any]) -> MilestoneLabel | None:
+    """None for one whose verdict is left blank."""
+    key = _text(fields, "key")
+    if not key or "achieved" not in fields:
+        raise Unreadable(f"`{'achieved' if key else 'key'}` is missing")
+    achieved = _truth(fields, "achieved")
+    if achieved is None:
+        return None
+    # A miss has neither evidence nor step, whatever was put there to fill the fields.
+    evidence_type, step = (_evidence_type(fields), _step(fields)) if achieved else (None, None)
+    debatable = bool(_truth(fields, "debatable"))
+    return MilestoneLabel(key, achieved, evidence_type, step, debatable, _text(fields, "reason"))
+
+
+def _fields(record: object, known: tuple[str, ...]) -> Mapping[str, Any]:
+    if not isinstance(record, dict | Mapping):
+        raise Unreadable(f"expected an object with the fields {', '.join(known)}")
+    names = _field_names(tuple(record), known)
+    return record if names is None else dict(zip(names, record.values(), strict=True))
+
+
+@lru_cache(maxsize=256)
+def _field_names(written: tuple[str, ...], known: tuple[str, ...]) -> tuple[str, ...] | None:
+    """The names as we spell them; None if they are so already. Other fields are allowed, but not slips for ours."""
+    names = tuple(map(_identifier, written))
+    absent = [name for name in known if name not in names]
+    for name in names:
+        if name in known and names.count(name) > 1:
+            raise Unreadable(f"`{name}` occurs twice")
+        if name not in known and (meant := difflib.get_close_matches(name, absent, 1, TYPO_LIKENESS)):
+            raise Unreadable(f"unknown field `{name}`; did you mean `{meant[0]}`?")
+    return None if names == written else names
+
+
+def _identifier(written: object) -> str:
+    return "_".join(str(written).lower().replace("-", " ").split())
+
+
+def _text(fields: Mapping[str, Any], name: str) -> str:
+    value = fields.get(name)
+    if isinstance(value, str):
+        return value
+    if type(value) is int:
+        return str(value)
+    _require_blank(value, name, "text")
+    return ""
+
+
+def _truth(fields: Mapping[str, Any], name: str) -> bool | None:
+    value = fields.get(name)
+    if value in (0, 1):
+        return bool(value)
+    truth = _MARKS.get(value.strip().lower(), truth_of(value)) if isinstance(value, str) else None
+    if truth is None:
+        _require_blank(value, name, "true or false")
+    return truth
+
+
+def _evidence_type(fields: Mapping[str, Any]) -> EvidenceType | None:
+    value = fields.get("evidence_type")
+    if isinstance(value, str) and (found := _EVIDENCE_TYPES.get(value) or _EVIDENCE_TYPES.get(_identifier(value))):
+        return found
+    _require_blank(value, "evidence_type", f"one of {', '.join(_EVIDENCE_TYPES)}")
+    return None
+
+
+def _step(fields: Mapping[str, Any]) -> int | None:
+    value = fields.get("first_step")
+    number = _number(value)
+    if number >= 1 and number.is_integer() and value is not True:
+        return int(number)
+    _require_blank(value, "first_step", "a step's number, from 1")
+    return None
+
+
+def _score(fields: Mapping[str, Any]) -> float | None:
+    value = fields.get("answer_score")
+    truth = truth_of(value)
+    number = _number(value if truth is None else truth)
+    if 0 <= number <= 1:
+        return number
+    _require_blank(value, "answer_score", "a number from 0 to 1")
+    return None
+
+
+def _number(value: Any) -> float:
+    """NaN for what is no number."""
+    with suppress(TypeError, ValueError, OverflowError):
+        return float(value)
+    return math.nan
+
+
+def _require_blank(value: object, name: str, wanted: str) -> None:
+    """Refuse a value that could not be read, unless it is a way to leave a field empty."""
+    if value is None or (isinstance(value, str | float) and str(value).strip().lower() in _BLANKS):
+        return
+    shown = "a list or object" if isinstance(value, list | dict) else repr(value)[:40]
+    raise Unreadable(f"`{name}` must be {wanted}, not {shown}")

@@ -1,0 +1,32 @@
+"""`milepost agree`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from milepost.cli.options import DEFAULT_OUT, Exit
+
+
+def agree(
+    dir: Annotated[Path, Parameter(help="The --out folder of `milepost grade`.")] = DEFAULT_OUT,
+    /,
+    *,
+    labels: Annotated[Path, Parameter(help="A JSON Lines file with a label for each run.")],
+    json: Annotated[bool, Parameter(help="Print one JSON object.", show_default=False)] = False,
+) -> Exit:
+    """Measure how far the verdicts agree with your labels, and list where they differ."""
+    import msgspec
+
+    from milepost import analysis
+    from milepost.cli.batch import print_json
+    from milepost.report.agreement import print_agreement, print_left_out
+    from milepost.report.text import Screen
+
+    found = analysis.agree(dir, labels)
+    if json:
+        print_json(msgspec.json.encode(found).decode())
+    else:
+        print_agreement(Screen(), found)
+    print_left_out(Screen(stderr=json), found.left_out)
+    return Exit.UNSCORED if found.left_out.unscored_runs else Exit.DONE
