@@ -126,7 +126,7 @@ def fit(examples):
     model.WEIGHTS["instead"] = regress(list(instead_bags(examples)), start["instead"])
     milestones = list(labelled(examples))
     shown = [
-        ([shown_features(f, i)], label["evidence_type"] == "direct", w)
+        ([shown_features(f, i, f.each[i].best)], label["evidence_type"] == "direct", w)
         for f, i, label, w in milestones
         if f.each[i].best
     ]

@@ -49,7 +49,6 @@ def public(*, held_out):
 
 def own(*, held_out):
     folders = sorted(path.parent for path in OWN.glob("*/labels.jsonl"))
-    folders = [f for f in folders if f.name not in ("nature", "markets", "leisure")]  # TEMP
     return [example for folder in folders if (folder.name in HELD_OUT) == held_out for example in runs(folder)]
 
 

@@ -88,6 +88,11 @@ class Run:
     def worked_text(self) -> str:
         return "\n".join([line for _, line in self.worked])
 
+    def forget(self) -> None:
+        """Drop what was worked out. Lines and their passages refer to each other, and would hold the text for long."""
+        for passage in self.passages:
+            passage.memo.clear()
+
     def locate(self, offset: int) -> tuple[Passage, int]:
         """The passage that holds an offset into the joined text, and the offset into that passage."""
         passage = self.passages[bisect_right(self.starts, offset) - 1]

@@ -15,6 +15,10 @@ class Candidate(Struct, frozen=True):
     rival: Sighting | None = None
     """Another value nearby whose label fits the key better."""
 
+    @property
+    def step(self) -> int:
+        return self.sighting.passage.step
+
 
 def weigh(sighting: Sighting, model: str, features: Features) -> Candidate:
     return Candidate(sighting, model, features, log_odds(model, features))

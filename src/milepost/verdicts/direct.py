@@ -17,7 +17,7 @@ from milepost.verdicts.candidate import Candidate, weigh
 from milepost.verdicts.features.group import weigh_groups
 from milepost.verdicts.features.name import weigh_name, weigh_truth
 from milepost.verdicts.features.number import is_measure, weigh_number
-from milepost.verdicts.gold import Gold, is_number, leaves
+from milepost.verdicts.gold import Gold, is_number
 
 TELLING_DIGITS = 4
 """A number with this many equal digits is hardly there by chance, and vouches for its neighbours."""
@@ -45,9 +45,9 @@ class Search:
         self.parts = [
             [
                 _part(key.of_member(path), leaf, tolerance if m.tolerance is None else m.tolerance)
-                for path, leaf in leaves(m.value)
+                for path, leaf in values
             ]
-            for m, key in zip(gold.task.milestones, gold.keys, strict=True)
+            for m, key, values in zip(gold.task.milestones, gold.keys, gold.leaves, strict=True)
         ]
         self.amounts = [part for parts in self.parts for part in parts if isinstance(part, Amount)]
         self._hits = dict(zip(self.amounts, find_hits(run, self.amounts), strict=True))

@@ -1,4 +1,4 @@
-"""From findings to verdicts: direct credit, then inference, each with its reason."""
+"""From findings to verdicts: direct credit, then inference, each with its confidence and its reason."""
 
 from collections.abc import Collection, Sequence
 
@@ -8,16 +8,21 @@ from milepost.result import Answer, Verdict
 from milepost.settings import Settings
 from milepost.task import Task
 from milepost.trajectory import Trajectory
+from milepost.verdicts.answered import could_be_luck
 from milepost.verdicts.features.context import shown_features
-from milepost.verdicts.features.inference import witnesses
+from milepost.verdicts.features.inference import Witness, witnesses
 from milepost.verdicts.findings import Findings
 from milepost.verdicts.model import chance, log_odds
-from milepost.verdicts.reasons import why_missed, why_shown
+from milepost.verdicts.reasons import CLEAR, why_missed, why_shown
 
-SETTLED = 0.9
-"""The confidence from which a verdict is settled."""
-ANSWERED = 0.99
-"""The confidence of a milestone that is the gold answer, in a run that gave that answer."""
+SETTLED = 0.92
+"""The confidence from which a verdict is settled: the lowest at which cross-validation finds 98% of them right."""
+UNEXPLAINED = 0.015
+"""The share of milestones that are labelled achieved though nothing here shows them or vouches for them."""
+CERTAIN = 0.99
+"""The chance of a milestone that is the answer given, or is proved by a dependency that the task states."""
+LIKELY = 0.8
+"""The least chance of one that a right answer or arithmetic implies, or that an answer read by guesswork gives."""
 
 
 def judge_milestones(
@@ -28,72 +33,86 @@ def judge_milestones(
         return [], []
     findings = Findings(trajectory, task, answer, settings.tolerance)
     shown = shown_chances(findings)
-    return [_verdict(findings, shown, index) for index in range(len(shown))], findings.needs
+    verdicts = [_verdict(findings, shown, index) for index in range(len(shown))]
+    findings.run.forget()
+    return verdicts, findings.needs
 
 
 def shown_chances(findings: Findings) -> list[float]:
     """For each milestone, the chance that the run shows it."""
     return [
-        chance(log_odds("shown", shown_features(findings, index))) if finding.best else 0.0
+        chance(log_odds("shown", shown_features(findings, index, finding.best))) if finding.best else 0.0
         for index, finding in enumerate(findings.each)
     ]
 
 
 def _verdict(findings: Findings, shown: Sequence[float], index: int) -> Verdict:
-    milestone, finding, answer = findings.task.milestones[index], findings.each[index], findings.answer
-    last_step = findings.search.run.last_step
-    vouching = list(witnesses(findings, shown, index)) if shown[index] < 0.99 else []
-    grounded = bool(vouching)
-    strongest = max((w.odds for w in vouching), default=0)
-    inferred = chance(strongest) if vouching else 0.02
-    credible = [w.index for w in vouching if w.index is not None and w.odds >= min(strongest, 0)]
-    witness = min(credible, key=lambda j: findings.each[j].first.sighting.passage.step, default=None)
+    milestone, first, answer = findings.task.milestones[index], findings.each[index].first, findings.answer
+    inferred, witness = _infer(findings, shown, index) if shown[index] < CERTAIN else (0.0, None)
     total = shown[index] + (1 - shown[index]) * inferred
-    answered = index == findings.answer_index and answer.score == 1 and last_step > 0
-    if answered:
-        total = max(total, ANSWERED if answer.settled else 0.7)
-    achieved = total >= 0.5 and (answered or finding.first is not None or bool(grounded)) and last_step > 0
-    confidence = round(max(total if achieved else 1 - total, 0.5), 3)
+    given = answer.evidence if index == findings.answered.index and findings.answered.is_right else None
+    if given:
+        total = max(total, CERTAIN if answer.settled else LIKELY)
+    confidence = round(max(total, 1 - total), 3)
     verdict = Verdict(
         key=milestone.key,
         expected=milestone.value,
-        achieved=achieved,
+        achieved=total > 0.5,
         settled=confidence >= SETTLED,
         confidence=confidence,
     )
-    if not achieved:
-        reason, place, got = why_missed(findings, index)
-        return replace(verdict, reason=reason, evidence=place, got=got)
-    if finding.first and (shown[index] >= min(0.5, inferred / 2) or not (grounded or answered)):
-        sighting = finding.first.sighting
+    if not verdict.achieved:
+        reason, evidence, got = why_missed(findings, index)
+        return replace(verdict, reason=reason, evidence=evidence, got=got)
+    if first and (
+        shown[index] >= min(0.5, inferred / 2) and (shown[index] >= 0.25 or not given) or not (witness or given)
+    ):
         return replace(
             verdict,
             evidence_type="direct",
-            first_step=sighting.passage.step,
-            reason=why_shown(finding.first),
-            evidence=sighting.cite(),
+            first_step=first.step,
+            reason=why_shown(first),
+            evidence=first.sighting.cite(),
         )
-    if answered and answer.evidence:
+    if given:
         return replace(
-            verdict,
-            evidence_type="direct",
-            first_step=answer.evidence.step,
-            reason="given as the answer",
-            evidence=answer.evidence,
+            verdict, evidence_type="direct", first_step=given.step, reason="given as the answer", evidence=given
         )
-    if witness is not None and (source := findings.each[witness].first):
-        reason = f"not shown, but needed for {findings.task.milestones[witness].key}, which was achieved"
+    assert witness is not None
+    if witness.index is None:
+        reason = "not shown, but needed for the answer, which is right"
         return replace(
-            verdict,
-            evidence_type="inferred",
-            first_step=source.sighting.passage.step,
-            reason=reason,
-            evidence=source.sighting.cite(),
+            verdict, evidence_type="final_answer", first_step=witness.step, reason=reason, evidence=answer.evidence
         )
+    source = findings.each[witness.index].first
+    reason = f"not shown, but needed for “{findings.task.milestones[witness.index].key}”, which was achieved"
     return replace(
         verdict,
-        evidence_type="final_answer",
-        first_step=last_step,
-        reason="not shown, but needed for the answer, which is right",
-        evidence=answer.evidence,
+        evidence_type="inferred",
+        first_step=witness.step,
+        reason=reason,
+        evidence=source and source.sighting.cite(),
     )
+
+
+def _infer(findings: Findings, shown: Sequence[float], index: int) -> tuple[float, Witness | None]:
+    """The chance that a milestone was reached unseen, and the earliest credible witness to it."""
+    weighed = [(_credit(findings, shown, index, witness), witness) for witness in witnesses(findings, shown, index)]
+    if not weighed or not findings.run.last_step:
+        return UNEXPLAINED, None
+    best = max([credit for credit, _ in weighed])
+    credible = [witness for credit, witness in weighed if credit >= min(best, 0.5)]
+    return max(best, UNEXPLAINED), min(credible, key=lambda witness: (witness.index is None, witness.step))
+
+
+def _credit(findings: Findings, shown: Sequence[float], index: int, witness: Witness) -> float:
+    """The fitted chance, within what the rules demand: another value stops inference, and a proof needs no model."""
+    fitted, j = chance(witness.odds), witness.index
+    if findings.doubts[index] >= CLEAR:
+        return min(fitted, 1 - LIKELY)
+    if j is None:
+        return max(fitted, LIKELY) if witness.features["answer_proves"] else fitted
+    link = findings.upstream[j].get(index)
+    if link in ("stated", "arithmetic") and not could_be_luck(findings.task.milestones[j].value):
+        return max(fitted, shown[j] * (CERTAIN if link == "stated" else LIKELY))
+    return fitted

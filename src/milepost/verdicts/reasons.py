@@ -59,7 +59,7 @@ def why_shown(candidate: Candidate) -> str:
 def why_missed(findings: Findings, index: int) -> tuple[str, Evidence | None, str | None]:
     """The reason, the place that it points to, and what the agent got instead."""
     finding = findings.each[index]
-    if finding.instead and finding.doubt >= CLEAR:
+    if finding.instead and findings.doubts[index] >= CLEAR:
         other = finding.instead.sighting
         got = _short(other.written)
         return f"step {other.passage.step} got {got} for it ({other.label.describe()})", other.cite(), got
