@@ -17,7 +17,7 @@ NEEDLE_LENGTH = 5
 """A word is searched for by its start, so that other endings are found too."""
 
 _SUPERLATIVE = re.compile(
-    r"(?<!inter)(?<!for)(?<!harv)(?<!requ)(?<!sugg)(?<!inv)(?<=[a-z]{2}[^w])(?<![ _]t)est(?![a-z])|lowest|newest|worst|[最较更]"
+    r"(?<!inter)(?<!for)(?<!harv)(?<!requ)(?<!sugg)(?<!inv)(?<=[a-z]{2}[^w])(?<![ _]t)est(?![a-z])|lowest|newest|worst|with the [a-z]+er |[最较更]"
 )
 _LOW = frozenset({"min", "decline", "worst", "calmest", "driest", "coldest", "cheapest", "slowest", "nearest", "first"})
 _AGGREGATES = frozenset(

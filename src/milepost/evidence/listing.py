@@ -83,7 +83,9 @@ def _amounts(text: str) -> list[float]:
 def _inline_items(text: str, offset: int) -> tuple[list[str], int] | None:
     """The items of a list or dict printed on one line, and which of them holds `offset`."""
     opener = max(text.rfind("[", 0, offset), text.rfind("{", 0, offset))
-    if opener < 0 or text.count(",") < 1:
+    if opener < 0:
+        return _spoken_items(text, offset)
+    if "," not in text:
         return None
     items = _ITEMS.split(text)
     if len(items) > 1:
@@ -96,6 +98,15 @@ def _inline_items(text: str, offset: int) -> tuple[list[str], int] | None:
     if len(kinds) > 1 or len(items) < 2 or (": " in items[0] and text[:offset].rstrip("'\"").endswith(": ")):
         return None  # A record, such as ["Lyon", 3.4].
     return items, min(_WRAPPED.sub(r"\1", text[opener + 1 : offset]).count(", "), len(items) - 1)
+
+
+def _spoken_items(text: str, offset: int) -> tuple[list[str], int] | None:
+    """The same for a list without brackets, such as "A +21%; B -1%; C -7%"."""
+    mark = "; " if text.count("; ") > 1 else ", "
+    items = text.split(mark, 40)
+    if len(items) < 3 or not all(item[:1].isupper() and len(_amounts(item)) == 1 for item in items[1:]):
+        return None
+    return items, min(text.count(mark, 0, offset), len(items) - 1)
 
 
 def _among(rows: list[list[float]], index: int) -> Standing:

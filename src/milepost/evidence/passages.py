@@ -12,6 +12,8 @@ MAX_LINE = 1500
 """A longer line, such as a whole JSON document, is read only this far to each side of a hit."""
 MAX_CODE = 4000
 """How much of a command is read, from its end, where it decides what it prints."""
+SINGLE_VALUE = 20
+"""An output this short, as from grep -c, is a result and no dump."""
 QUOTE_MARGIN = 90
 """Characters quoted to each side of a value in a long line."""
 
@@ -60,8 +62,10 @@ class Passage:
         """Whether the command only showed stored data, and computed nothing."""
         if self.said or _SHOWS.isdisjoint(self.code_words) or not _COMPUTES.isdisjoint(self.code_words):
             return False
-        # A script that prints a line or two has worked them out.
-        return b"print" not in self.code_words or self.text.count("\n", 0, MAX_LINE) >= 4
+        if b"print" in self.code_words:
+            # A script that prints a line or two, or formats numbers, has worked them out.
+            return self.text.count("\n", 0, MAX_LINE) >= 4 and ":." not in self.code
+        return len(self.text) > SINGLE_VALUE
 
     def line_at(self, offset: int) -> tuple[int, int]:
         """The start and end of the line that holds `offset`."""

@@ -38,7 +38,10 @@ class Others:
 
     def __init__(self, search: Search) -> None:
         self._search, self._run = search, search.run
-        self._telling = [amount for amount in search.amounts if amount.digits > 2]
+        self._gold: dict[int, set[float]] = {}
+        for amount in search.amounts:
+            if amount.digits > 2 or abs(amount.value) >= 10:
+                self._gold.setdefault(amount.decimals, set()).add(amount.value)
 
     def weighed(self, index: int, best: Candidate | None, given: str | None) -> Iterator[Candidate]:
         """`given` is what the closing message gave for this milestone, where it is the answer or a part of it."""
@@ -116,8 +119,8 @@ class Others:
         return (entry for entry in found if _differs(entry[0].written, part.value, listed=listed))
 
     def _is_gold(self, number: Number) -> bool:
-        """Whether a number is, digit for digit, one of the task's longer gold numbers."""
-        return any(rounds_to(number.value, amount.value, amount.decimals) for amount in self._telling)
+        """Whether a number is one of the task's own, digit for digit. A single digit may be anything."""
+        return any([round(number.value, decimals or 6) in values for decimals, values in self._gold.items()])
 
     @lazy
     def _bare(self) -> list[Sighting]:

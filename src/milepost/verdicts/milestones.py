@@ -110,9 +110,9 @@ def _credit(findings: Findings, shown: Sequence[float], index: int, witness: Wit
     fitted, j = chance(witness.odds), witness.index
     if findings.doubts[index] >= CLEAR:
         return min(fitted, 1 - LIKELY)
-    if j is None:
-        return max(fitted, LIKELY) if witness.features["answer_proves"] else fitted
-    link = findings.upstream[j].get(index)
-    if link in ("stated", "arithmetic") and not could_be_luck(findings.task.milestones[j].value):
-        return max(fitted, shown[j] * (CERTAIN if link == "stated" else LIKELY))
-    return fitted
+    link = None if j is None else findings.upstream[j].get(index)
+    if j is not None and link == "stated" and not could_be_luck(findings.task.milestones[j].value):
+        return max(fitted, shown[j] * CERTAIN)
+    features = witness.features
+    adds_up = j is not None and link == "arithmetic" and not features["witness_near_miss"] and shown[j] > LIKELY
+    return max(fitted, LIKELY) if adds_up or (features["answer_proves"] and not features["rules_added"]) else fitted

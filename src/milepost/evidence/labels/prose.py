@@ -61,7 +61,7 @@ class ProseLine(Line):
         if not record and self.text.count("=") > 1 and (pairs := _WORD_PAIR.findall(self.text)):
             # As in a log line: the pairs whose values are words say what the others are about.
             record, name = [pair for pair in pairs if self.text[start:end] not in pair], _WORD_PAIR.sub("", name)
-        if name.rstrip().endswith((":", "=")) and not (head[:1].isupper() and name[:1].islower()):
+        if name.rstrip().endswith((":", "=")) and (head[:1].islower() or not name[:1].islower()):
             head = _LAST_KEY.sub("", head.replace(name.strip(), ""))  # Another value's key is not about this one.
         if "respectively" in self.text or "分别" in self.text:
             name, head = self._respective(start) or (name, head)
@@ -105,9 +105,11 @@ class ProseLine(Line):
         if found is None:
             return text[end : end + CLAUSE_REACH]
         words = text[end : found.start()]
-        if found["key"]:
+        if found["key"] and not (words.endswith(" ") and words.count(" ") > 2):
             return words if not text[found.end() :].strip() or not text[:end].strip("0123456789 ") else ""
-        if found["amount"] and is_amount(text.rsplit(None, 1)[-1]):
+        if found["amount"] and words.strip() in ("of", "of the", "out of", "/"):
+            return self._after(found.end())  # As in "13 of the 312 cars".
+        if found["amount"] and is_amount(text.rsplit(None, 1)[-1]) and text.lstrip()[0].isalpha():
             return ""  # The line ends in a value, so its names come first.
         if found[0] in "(（" and not words.strip():
             return aside[0] if (aside := _ASIDE.match(text, found.end())) else ""

@@ -34,13 +34,16 @@ def witnesses(findings: Findings, shown: Sequence[float], index: int) -> Iterato
     right = findings.answered.is_right and _leads_to_answer(findings, index)
     if not vouchers and not right:
         return
-    own = _own_features(findings, index)
+    own, proves = _own_features(findings, index), right and not could_be_luck(findings.task.answer)
     for j, first in vouchers[:WINDOW]:
         features = own | _link_features(findings, index, j) | _witness_features(findings, index, j, first)
-        features["witness_doubted"] = 1 - shown[j]
+        features |= {
+            "witness_doubted": 1 - shown[j],
+            "answer_proves": proves and j in findings.answered.given and index in findings.upstream[j],
+        }
         yield Witness(j, first.step, features, log_odds("inferred", features))
     if right:
-        features = own | {"answer_proves": not could_be_luck(findings.task.answer)}
+        features = own | {"answer_proves": proves}
         yield Witness(None, findings.run.last_step, features, log_odds("inferred", features))
 
 
@@ -109,6 +112,9 @@ def _link_features(findings: Findings, i: int, j: int) -> Features:
         "chosen_within": i in gold.referents[j],
         "listed_after": i > j and not of_winner,
         "narrowed_count": counts and isinstance(result, int) and not gold.is_name[j] and result < value,
+        "split_count": counts
+        and isinstance(result, int)
+        and any(m.value == value - result for m in findings.task.milestones[j + 1 : j + 3]),
         "averaged_count": counts and not other.terms.isdisjoint(_AVERAGES),
     }
 

@@ -25,6 +25,7 @@ Company = Sequence[tuple[int, float]]
 
 _STATISTICS = frozenset({"mean", "median", "deviation", "variance", "max", "min"})
 _NEGATED = re.compile(r"(?:(?<![a-z])(?:non|not|without|never)[-_ ]|[未非无])([a-z]+|[\u4e00-\u9fff]{2})")
+_BREAK = re.compile(r"[,;，；。|:]\D|  |\. |\w=| and ")
 _NONE: Terms = frozenset()
 
 
@@ -63,7 +64,7 @@ def label_features(key: Key, sighting: Sighting) -> Features:
         "other_period": any(map(is_year, conflicts)),
         "other_statistic": terms.isdisjoint(_STATISTICS)
         and not (own if label.tabular else name).isdisjoint(_STATISTICS - hints),
-        "other_figure": any(map(str.isdigit, missing))
+        "other_figure": any(term.isdigit() and len(term) < 4 for term in missing)
         and any(term.isdigit() and len(term) < 4 for term in own - terms - hints if term in name or len(row) < 4),
         "statistic_swapped": bool(wanted)
         and wanted.isdisjoint(own | context)
@@ -114,7 +115,12 @@ def weigh_against_rivals(run: Run, key: Key, sighting: Sighting, model: str, fea
             "entity_is_rivals": bool(features["entity_absent"])
             and not key.entities.isdisjoint((rival_fit.own | rival_fit.shared) & missing),
             "rival_gain": max(rival_fit.score - fit.score, 0),
-            "rival_beyond_code": beaten and sighting.passage.code_terms.isdisjoint(rival_fit.own),
+            "rival_in_same_clause": rival.line is sighting.line
+            and not label.tabular
+            and not _BREAK.search(
+                sighting.passage.text, min(rival.end, sighting.end), max(rival.start, sighting.start)
+            ),
+            "rival_beyond_code": beaten and sibling and sighting.passage.code_terms.isdisjoint(rival_fit.own),
             "rival_fits_whole_key": beaten and rival_fit.score > 0.74,
         }
     features = features | against

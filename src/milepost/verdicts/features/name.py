@@ -32,6 +32,7 @@ _JOINED_BEFORE = re.compile(r"[A-Z0-9)]\w*\)?(?:,? and |,? or |、|和)$")
 _JOINED_AFTER = re.compile(r"(?: \([^)]*\))?(?:,? and |,? or )[A-Z0-9]|[、和]")
 _YEAR = re.compile(r"(?:19|20)[0-9]{2}(?![0-9.])")
 _SORTED = re.compile(r"(?i)\b(?:top|sorted|rank(?:ed|ing)|(?:de|a)scending|\w+est first)\b|排名|排序|降序|升序")
+_COMPARED = re.compile(r"(?:against|versus|ahead of|followed by|compared (?:with|to)) [^)]*$")
 _RANGE = re.compile(r"[0-9]{4} ?(?:[-–—~至到]|to) ?[0-9]{4}")
 
 
@@ -45,13 +46,14 @@ def weigh_name(run: Run, key: Key, sighting: Sighting, company: Company, questio
         standing(sighting) if key.selects or len(passage.text) <= SHORT_PASSAGE else Standing(REACH, REACH),
     )
     in_sentence = not sighting.label.tabular and not features["in_listing"]
-    clause = f"{_CLAUSE_END.split(before[-200:])[-1]} {_CLAUSE_END.split(after[:200], maxsplit=1)[0]}"
+    opening = _CLAUSE_END.split(before[-200:])[-1]
+    clause = f"{opening} {_CLAUSE_END.split(after[:200], maxsplit=1)[0]}"
     clause_terms = key.vocabulary.terms(clause if in_sentence else "")
     won = in_sentence and (is_superlative(clause, clause_terms) or bool(_WINS.search(clause)))
     brief = not passage.said and not passage.is_dump and len(passage.text) < 600 and passage.text.count("\n") < 7
     lost = (
         in_sentence
-        and bool(_LOSES.search(before[-40:]) or _SECOND.match(after))
+        and bool(_LOSES.search(before[-40:]) or _SECOND.match(after) or _COMPARED.search(opening))
         and key.terms.isdisjoint({"second", "third"})
     )
     low = passage.offset + line.start
@@ -72,6 +74,15 @@ def weigh_name(run: Run, key: Key, sighting: Sighting, company: Company, questio
         "in_range": bool(_RANGE.search(f"{before[-8:]}{sighting.written}{after[:8]}")) and sighting.written.isdigit(),
         "marker": sighting.label.marker and not features["top_of_ranking"],
         "called_winner": won and key.selects and not features["conflict"] and not lost,
+        "only_mentioned": passage.said
+        and in_sentence
+        and not won
+        and passage.step < run.last_step
+        and len(key.terms & clause_terms) * 3 < len(key.terms),
+        "wide_row": key.selects
+        and sighting.label.tabular
+        and sighting.label.row.count(" ") >= 2
+        and sighting.start - line.start > 8,
         "called_loser": lost,
         "clause_fits": len(key.terms & clause_terms) / max(len(key.terms), 1) if in_sentence else 0,
         "clause_conflicts": in_sentence and bool(key.conflicts(clause_terms)),

@@ -11,6 +11,8 @@ from milepost.verdicts.features.label import Company, in_company, label_features
 
 MAX_DIGITS = 6
 """More equal digits than this prove nothing more."""
+CLOSE = 0.002
+"""A miss this small is far less likely by chance than one anywhere within 1%."""
 COMPANY_REACH = 300
 """Characters beyond its line in which another milestone's number vouches for a hit."""
 
@@ -31,7 +33,9 @@ def is_measure(sighting: NumberSighting) -> bool:
     text, start, end = sighting.passage.text, sighting.start, sighting.end
     if sighting.number.decimals or (sighting.number.scale or 0) > 0:
         return True
-    if sighting.label.marker or (end - start == 2 and text[start - 1 : start] == ":" and text[start - 2].isdigit()):
+    if sighting.label.marker:
+        return _ends_numbering(sighting)
+    if end - start == 2 and text[start - 1 : start] == ":" and text[start - 2].isdigit():
         return False
     low, high = max(start - 14, sighting.line.start), min(end + 14, sighting.line.end)
     if end - start > 4 or not _MAY_BE_DATE.search(text, low, high):
@@ -39,6 +43,19 @@ def is_measure(sighting: NumberSighting) -> bool:
     tabular = sighting.label.tabular  # There, "Nov 14" is a month and its count.
     return not any(
         date.start <= start and end <= date.end and (date.year or not tabular) for date in find_dates(text, low, high)
+    )
+
+
+def _ends_numbering(sighting: NumberSighting) -> bool:
+    """The last number of a listing that counts from 1 is its length."""
+    passage, line, count = sighting.passage, sighting.line, int(sighting.number.value)
+    if not 2 < count < 100 or "\n0 " in passage.text:
+        return False
+    above, below = passage.lines_above(line.start, count - 1), "".join(passage.lines_below(line.end, 1))
+    return (
+        len(above) == count - 1
+        and bool(re.match(r"\s*1\D", above[-1]))
+        and not below.lstrip().startswith(str(count + 1))
     )
 
 
@@ -62,6 +79,9 @@ def weigh_number(run: Run, sighting: NumberSighting, company: Company, question:
         "company_nearby": in_company(company, *near, amount.value),
         "looks_like_year": is_year(written)
         and (not exact or ("1950" < written < "2036" and not features["name_fits"])),
+        "extreme_in_dump": passage.is_dump and key.selects and own.isdisjoint({"max", "min"}),
+        "right_row_other_column": label.tabular and features["referent_in_label"] * features["name_is_foreign"],
+        "last_of_numbering": label.marker,
         "fall_for_gain": sighting.is_a_fall,
         "negated": label.tabular and not {"False", "No"}.isdisjoint(label.row.split()) and not label.name,
     }
@@ -72,6 +92,8 @@ def weigh_number(run: Run, sighting: NumberSighting, company: Company, question:
     if not exact:
         features |= {
             "near_miss": 1,
+            "near_miss_alone": features["length"] < 0.5 and not passage.is_dump,
+            "near_miss_close": abs(sighting.value / amount.value - 1) < CLOSE if amount.value else 1,
             "near_miss_fits": features["fit"] > 0.7 and not features["name_is_foreign"],
             "near_miss_of_count": whole,
             "near_miss_in_table": features["length"] > 0.8,
