@@ -7,6 +7,7 @@ from milepost.evidence.keys import Fit, Key
 from milepost.evidence.labels import Line, read_line
 from milepost.evidence.run import Run
 from milepost.evidence.sighting import Sighting
+from milepost.language.words import is_year
 
 LINES = 2
 """How many of the lines that share the most words with a key are read."""
@@ -127,6 +128,8 @@ def _value_for(key: Key, line: Line, like: Sighting | None, *, numeric: bool) ->
     place = like.line.end - like.end if like else 0
     best, best_rank = None, (-1, 0)
     for (start, end), name in values:
+        if numeric and end - start == 4 and is_year(line.passage.text[start:end]) and "year" not in key.terms:
+            continue
         if like is not None and line is like.line and start < like.end and like.start < end:
             continue
         rank = len(key.terms & read(name)) if name else 0, -abs(line.end - end - place)

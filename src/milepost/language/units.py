@@ -20,7 +20,7 @@ _UNIT = re.compile(
     rf"|(?P<chinese>{_CHINESE})(?=[美港欧日]?元|[人吨件户股辆家个次台亩平立千])|[(（_](?P<bare>{_CHINESE})(?![^\s)）])"
     r"|\((?:in )?(?P<figure>10(?:,?000)*0{0,2}|1(?:,?000)+)s? ?(?!thousand|[mb]illion)[a-z)]"
     r"|(?P<thousands>[('’$]000s?\b)"
-    r"|(?:[$€£¥]|(?<![a-z])(?:usd|cny|rmb|eur|gbp)[ _]?|_)(?P<letter>k|mm|m|b)(?![a-z0-9_])"
+    r"|(?:[$€£¥]|(?<![a-z])(?:usd|cny|rmb|eur|gbp)[ _]?|_)(?P<letter>k(?=_)|(?:k|mm|m|b)(?![a-z0-9_]))"
     r"|(?<![a-z])(?P<pinyin>wan|yi)(?:[ _]?yuan|$)"
 )
 _BASE_UNIT = re.compile(r"[(（]\s*(?:yuan|cny|rmb|usd|eur|gbp|dollars?|\$|元|美元|人|家|个|吨|persons?)\s*[)）]")

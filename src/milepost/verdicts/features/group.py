@@ -90,6 +90,14 @@ def _weigh(run: Run, key: Key, members: Sequence[Member], chosen: list[Sighting]
         for name in ("fit", "conflict", "entity_absent", "other_entity", "said", "dump", "length", "covered")
     } | {
         "one_is_left_out": bool(names) and lines == 1 and bool(_OTHER_CLAUSE.search(between)),
+        "in_header": lines == 1
+        and first.label.tabular
+        and len(names) == size
+        and len(first.line.values(numeric=True)) > size,
+        "listed_with_others": bool(names) and not entries and place.rows > size and not key.selects,
+        "summary_of_rows": bool(numbers)
+        and bool(key.aggregates - passage.code_terms - {"count", "total"})
+        and passage.text.count("\n") > 2 * size + 2,
         "members": min(size, 6) - 1,
         "digits": min(sum(s.digits if s.is_exact else 1 for s in numbers), 8),
         "near_miss": any(not s.is_exact for s in numbers),

@@ -52,7 +52,13 @@ def _related(findings: Findings, i: int) -> list[int]:
     gold, milestones, found = findings.gold, findings.task.milestones, set(findings.downstream[i])
     if not findings.needs_are_stated:
         near = range(max(i - WINDOW, 0), min(i + WINDOW, len(milestones)))
-        beside = [j for j in near if j != i and gold.places[i] is not None and gold.places[j] == gold.places[i]]
+        beside = [
+            j
+            for j in near
+            if j != i
+            and gold.places[i] is not None
+            and (gold.places[j] == gold.places[i] or (j == i - 1 and gold.keys[j].selects))
+        ]
         found.update([j for j in (*beside, *gold.referents[i]) if not are_parallel(gold.keys[i], gold.keys[j])])
     # A yes or no is right half of the time, and vouches for nothing.
     return sorted([j for j in found if truth_of(milestones[j].value) is None])
@@ -79,10 +85,13 @@ def _own_features(findings: Findings, index: int) -> Features:
         "rules_added": departures.added,
         "statistic_swapped": departures.swapped(index),
         "is_name": findings.gold.is_name[index],
+        "previous_shown": findings.chances[index - 1] if index else 0,
+        "next_wrong": most(findings.wrong, range(index + 1, min(index + 2, len(findings.wrong)))),
         "is_first": index == 0,
         "listed_lower": best is not None
         and bool(best.features.get("selection_in_listing"))
         and not best.features["dump"],
+        "silent": not any(passage.said for passage in passages[:-1]),
         "cut_off": not passages or not passages[-1].said,
     }
 
@@ -99,7 +108,7 @@ def _link_features(findings: Findings, i: int, j: int) -> Features:
     exact, figure = link in ("stated", "arithmetic"), is_number(value) and not gold.is_name[i]
     counts = figure and isinstance(value, int)
     steps = (gold.places[j] or 0) - (gold.places[i] or 0)
-    of_winner = figure and gold.is_name[j]
+    of_winner = figure and (gold.is_name[j] or (isinstance(result, list) and other.selects))
     return {
         "operand": exact,
         "flows": link == "flow",
@@ -108,12 +117,22 @@ def _link_features(findings: Findings, i: int, j: int) -> Features:
         "keys_overlap": len(key.terms & other.terms) / (min(len(key.terms), len(other.terms)) or 1),
         "figure_of_winner": of_winner and (steps == 0 or j in gold.referents[i][:1]),
         "next_to_winner": of_winner and abs(i - j) == 1,
+        "decided_winner": of_winner
+        and other.selects
+        and abs(i - j) <= 2
+        and not gold.is_name[(i + j) // 2 if abs(i - j) == 2 else i]
+        and not (key.terms - {"max", "min"}).isdisjoint(
+            other.terms | gold.vocabulary.terms(findings.task.steps[gold.places[j] or 0] if findings.task.steps else "")
+        ),
+        "counts_the_dropped": counts and not key.terms.isdisjoint({"dropped", "missing", "duplicate"}),
         "winner_of_figure": not figure and not gold.is_name[j] and (steps == 0 or i in gold.referents[j][:1]),
         "chosen_within": i in gold.referents[j],
         "listed_after": i > j and not of_winner,
         "narrowed_count": counts and isinstance(result, int) and not gold.is_name[j] and result < value,
         "split_count": counts
         and isinstance(result, int)
+        and not gold.is_name[j]
+        and 2 * result != value
         and any(m.value == value - result for m in findings.task.milestones[j + 1 : j + 3]),
         "averaged_count": counts and not other.terms.isdisjoint(_AVERAGES),
     }
@@ -132,6 +151,7 @@ def _witness_features(findings: Findings, i: int, j: int, first: Candidate) -> F
         "witness_is_name": named,
         "witness_is_raw": passage.is_dump,
         "witness_is_bare": len(passage.text) < BARE,
+        "witness_unlabelled": first.features.get("unlabelled", 0),
         "witness_is_last": not later and not findings.answered.is_right,
         "witness_in_last_output": passage.step == findings.run.last_step - 1,
         "witness_figure_wrong": named * most(wrong, figures),

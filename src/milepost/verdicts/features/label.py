@@ -60,6 +60,12 @@ def label_features(key: Key, sighting: Sighting) -> Features:
         and bool(row)
         and row.isdisjoint(terms | hints)
         and passage.text.count("\n", 0, NEARBY) > 4,
+        "foreign_cell": label.tabular
+        and bool(name)
+        and name.isdisjoint(terms | hints)
+        and not any(present)
+        and entities.isdisjoint(own)
+        and len(row) > 2,
         "conflict": bool(conflicts),
         "other_period": any(map(is_year, conflicts)),
         "other_statistic": terms.isdisjoint(_STATISTICS)

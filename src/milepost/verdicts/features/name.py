@@ -62,7 +62,7 @@ def weigh_name(run: Run, key: Key, sighting: Sighting, company: Company, questio
         "ranked_for_key": features["top_of_ranking"] * features["covered"],
         "ranked_by_count": features["in_listing"]
         and not _COUNTS.isdisjoint(passage.code_words)
-        and bool(key.aggregates - {"count", "total"}),
+        and not key.terms.isdisjoint({"rate", *key.aggregates} - {"count", "total"}),
         "used_next": len(sighting.written) > 2
         and sighting.written not in question
         and sighting.written in _next_code(run, sighting)
@@ -72,7 +72,7 @@ def weigh_name(run: Run, key: Key, sighting: Sighting, company: Company, questio
         "inside_longer_name": sighting.written[:1].isupper()
         and bool(_LONGER_BEFORE.search(before[-25:]) or _LONGER_AFTER.match(after)),
         "in_range": bool(_RANGE.search(f"{before[-8:]}{sighting.written}{after[:8]}")) and sighting.written.isdigit(),
-        "marker": sighting.label.marker and not features["top_of_ranking"],
+        "marker": sighting.label.marker and sighting.written.isdigit() and not features["top_of_ranking"],
         "called_winner": won and key.selects and not features["conflict"] and not lost,
         "only_mentioned": passage.said
         and in_sentence
