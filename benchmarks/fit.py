@@ -38,7 +38,7 @@ def priors():
 
 
 def regress(bags, prior):
-    """Weights for bags of (feature rows, whether one row is right, weight), by Newton steps on each bag's likeliest row."""
+    """Weights for bags of (feature rows, whether one is right, weight), by Newton steps on each bag's best row."""
     names = list(prior)
     start = np.array([prior[name] for name in names])
     if not bags:
@@ -89,7 +89,7 @@ def candidate_bags(examples):
 
 
 def instead_bags(examples):
-    """A miss's reason often quotes what the agent got. Where it says that nothing was got, every other value is wrong."""
+    """A miss's reason often quotes what the agent got. Where it says nothing was got, other values are wrong."""
     for findings, index, label, weight in labelled(examples):
         others = findings.others(index, findings.each[index].best)
         quoted = [

@@ -39,7 +39,8 @@ def _written(layout, rows):
         return "python -c \"print(d.groupby(['depot', 'region', 'year']).sum().reset_index().to_string())\"", "\n".join(
             lines
         )
-    sentence = "The {} depot in the {} region took, in {}, {:,} orders worth {:,} at a cost of {:,}. Its margin was {}% with {} staff."
+    sentence = "The {} depot in the {} region took, in {}, {:,} orders worth {:,} at a cost of {:,}."
+    sentence += " Its margin was {}% with {} staff."
     return "cat reviews.txt", "\n".join(sentence.format(*row) for row in rows)
 
 

@@ -43,9 +43,8 @@ def compare(name, pairs, reference):
             milepost.grade(run, task)
         ours = min(ours, time.process_time() - start)
     size, count = sum(run.stat().st_size for run, _ in pairs), len(pairs)
-    print(
-        f"{name:<22}{count:>5}{size / count / 1e3:>9.0f}{1e3 * theirs / count:>14.2f}{1e3 * ours / count:>13.2f}{theirs / ours:>8.1f}"
-    )
+    times = f"{1e3 * theirs / count:>14.2f}{1e3 * ours / count:>13.2f}"
+    print(f"{name:<22}{count:>5}{size / count / 1e3:>9.0f}{times}{theirs / ours:>8.1f}")
 
 
 def write_long(folder, layout, size, seed):

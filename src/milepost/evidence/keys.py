@@ -8,6 +8,7 @@ from milepost.evidence.labels import Label
 from milepost.evidence.lazy import lazy
 from milepost.evidence.vocabulary import Vocabulary
 from milepost.language.names import short_name
+from milepost.language.phrasing import asks_for_identifier, asks_for_year, is_superlative
 from milepost.language.units import stated_measure, stated_scale
 from milepost.language.words import CONTRASTS, PLACES, SPELLINGS, Terms, is_year, token_words, tokens
 
@@ -16,30 +17,11 @@ CONTEXT_WEIGHT = 0.5
 NEEDLE_LENGTH = 5
 """A word is searched for by its start, so that other endings are found too."""
 
-_SUPERLATIVE = re.compile(
-    r"(?<!inter)(?<!for)(?<!harv)(?<!requ)(?<!sugg)(?<!inv)(?<=[a-z]{2}[^w])(?<![ _]t)est(?![a-z])|lowest|newest|worst|with the [a-z]+er |[最较更]"
-)
 _LOW = frozenset({"min", "decline", "worst", "calmest", "driest", "coldest", "cheapest", "slowest", "nearest", "first"})
-_AGGREGATES = frozenset(
-    {
-        "mean",
-        "median",
-        "deviation",
-        "variance",
-        "total",
-        "count",
-        "correlation",
-        "ratio",
-        "difference",
-        "share",
-        "change",
-    }
+_SUMMARIES = frozenset(
+    {"mean", "median", "deviation", "variance", "correlation", "ratio", "difference", "share", "change"}
 )
-_IDENTIFIER = re.compile(
-    r"(?<![a-z])(?:id|code|zip|rank|ranking|position)$|(?:peak|busiest)[ _]hour$|^which |^(?:the |its )?(?:hour|rank|id|day|week|month)[ _]"
-    r"(?:with|of|in|when)|^\w+(?: \w+)? with (?:the )?(?:most|least|\w+est)|第几|编号|代码|排名$|名次|的小时$"
-)
-_YEAR_AS_TIME = re.compile(r"(?:that|this|the|same|per|each|every|a)[ _]year|[该当每同]年")
+_AGGREGATES = _SUMMARIES | {"count", "total"}
 _CHINESE_NAME = re.compile(
     r"(?:[0-9]{4}年)?((?![该其每各所最])[\u4e00-\u9fff]{1,6}?)(?:市|省|县|区|港|公司)(?![份数域])"
 )
@@ -78,6 +60,8 @@ class Key:
         self.unit = unit[1].strip().lower() if unit else ""
         self.aggregates = self.terms & _AGGREGATES
         """The terms that say that the value is computed from many cells."""
+        self.summaries = self.terms & _SUMMARIES
+        """Those of them that need more than counting or adding."""
 
     def of_member(self, path: str) -> "Key":
         """The key of one entry of a dict."""
@@ -164,21 +148,14 @@ class Key:
             return False
         if 1000 <= value < 2200 and self.scale is None:
             if "year" in self.terms or "decade" in self.text:
-                return (
-                    value >= 1700
-                    and not self._years
-                    and not _YEAR_AS_TIME.search(self.text.lower())
-                    and not self.terms & {"count", "total"}
-                    or self.text.lower().startswith(("year", "which"))
-                    or "年份" in self.text
-                )
+                return asks_for_year(self._bare, self.terms)
             if self.selects and not self.aggregates and 1950 <= value < 2040:
-                return True
-        return self._names_identifier
+                return True  # As in "wettest summer".
+        return self._wants_identifier
 
     @lazy
-    def _names_identifier(self) -> bool:
-        return "count" not in self.terms and bool(_IDENTIFIER.search(self._bare.lower()) or "第几" in self.text)
+    def _wants_identifier(self) -> bool:
+        return "count" not in self.terms and (asks_for_identifier(self._bare) or "第几" in self.unit)
 
     def fit(self, label: Label) -> Fit:
         read, terms = self.vocabulary.terms, self.terms
@@ -202,7 +179,3 @@ class Key:
     @lazy
     def _years(self) -> list[str]:
         return [term for term in self.terms if is_year(term)]
-
-
-def is_superlative(text: str, terms: Terms) -> bool:
-    return "max" in terms or "min" in terms or bool(_SUPERLATIVE.search(text.lower()))

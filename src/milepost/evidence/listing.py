@@ -11,10 +11,9 @@ REACH = 7
 """Rows read to each side. A row with this many above it is in the middle, whatever lies beyond."""
 
 _AMOUNT = re.compile(r"(?=[-0-9])(?<![\w./:-])-?[0-9][0-9,]*+(?:\.[0-9]++)?+(?:e[-+][0-9]+)?(?![\w/:-])")
-_CSV_AMOUNT = re.compile(r"(?<![\w./:-])-?[0-9]++(?:\.[0-9]++)?+(?![\w/:-])")
-_QUOTED_GROUPS = re.compile(r'"[ $]*(-?[0-9][0-9,.]*)%?"')
+_CSV_AMOUNT = re.compile(r"(?=[-0-9])(?<![\w./:-])-?[0-9]++(?:\.[0-9]++)?+(?![\w/:-])")
+_QUOTED_GROUPS = re.compile(r'"[ $]*(-?[0-9][0-9,]*(?:\.[0-9]+)?)%?"')
 _SHAPE = re.compile(r"[:=|：]")
-_OPENER = re.compile(r"[\[{(]")
 _ITEMS = re.compile(r"(?<=[\])}]), (?=[\[({])")
 _WRAPPED = re.compile(r"(?:np\.\w+|Timestamp|Period)\(([^(),]*)[^()]*\)")
 
@@ -24,9 +23,8 @@ class Standing(Struct, frozen=True):
     below: int = 0
     order: int = 0
     """1 where a column falls from row to row, -1 where one rises, else 0."""
-    highest: bool = False
-    """Its row has the highest value of some column."""
-    lowest: bool = False
+    extreme: bool = False
+    """Its row has the highest or the lowest value of some column."""
 
     @property
     def rows(self) -> int:
@@ -111,15 +109,15 @@ def _spoken_items(text: str, offset: int) -> tuple[list[str], int] | None:
 
 def _among(rows: list[list[float]], index: int) -> Standing:
     width = min(map(len, rows))
-    order, highest, lowest = 0, False, False
+    order, extreme = 0, False
     for column in range(1, width + 1):
         values = [row[-column] for row in rows]
         steps = {b - a for a, b in pairwise(values)}
         if len(rows) < 2 or steps <= {0} or steps == {1}:
             continue  # Constant, or an index or a year that counts up.
-        highest, lowest = highest or values[index] == max(values), lowest or values[index] == min(values)
+        extreme = extreme or values[index] in (max(values), min(values))
         if max(steps) <= 0:
             order = 1
         elif min(steps) >= 0 and not order:
             order = -1
-    return Standing(index, len(rows) - index - 1, order, highest, lowest)
+    return Standing(index, len(rows) - index - 1, order, extreme)

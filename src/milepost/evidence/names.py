@@ -130,18 +130,12 @@ def _first_word(passage: Passage, start: int, name: str) -> Sighting | None:
     end = start + len(first)
     if len(first) < 5 or not first.istitle() or text[start:end] != first or first.lower() in SPELLINGS:
         return None
-    return (
-        None
-        if _JOINED_AFTER.match(text, end) or _GOES_ON.match(text, end)
-        else Sighting(passage, start, end, partial=True)
-    )
+    return None if _JOINED_AFTER.match(text, end) or _GOES_ON.match(text, end) else Sighting(passage, start, end)
 
 
 def _year_of_date(passage: Passage, at: int) -> Sighting | None:
     dates = find_dates(passage.text, max(at - 8, 0), at + 12)
-    return next(
-        (Sighting(passage, d.start, d.end, partial=True) for d in dates if d.day and d.start <= at < d.end), None
-    )
+    return next((Sighting(passage, d.start, d.end) for d in dates if d.day and d.start <= at < d.end), None)
 
 
 def _truth_reader(word: str) -> Reader:
@@ -158,7 +152,7 @@ def _date_reader(gold: Date) -> Reader:
     def read(passage: Passage, at: int) -> Sighting | None:
         for date in find_dates(passage.text, max(at - 22, 0), at + 32):
             if date.start <= at < date.end and date.agrees_with(gold):
-                return Sighting(passage, date.start, date.end, partial=bool(gold.year) and not date.year)
+                return Sighting(passage, date.start, date.end)
         return None
 
     return read
@@ -173,7 +167,7 @@ def _month_reader(number: str) -> Reader:
             and not passage.is_dump
             and passage.text[end : end + 1] in (" ", "\t", ",", "|", ":")
         )
-        return Sighting(passage, at + 1, end, partial=True) if fits else None
+        return Sighting(passage, at + 1, end) if fits else None
 
     return read
 

@@ -13,6 +13,7 @@ from milepost.evidence.labels import read_line
 from milepost.evidence.rivals import shared_words
 from milepost.evidence.run import SHORT_PASSAGE, Run
 from milepost.evidence.scan import scan
+from milepost.language.dates import is_date_piece
 from milepost.language.numbers import Number, spellings
 
 SHORTLIST = 4
@@ -29,7 +30,6 @@ TIGHT = 6e-4
 """The relative error of a number that agrees in three digits or more, which is looked at in any unit."""
 
 _INSIDE_WORD = re.compile(r"(?<=[a-z])(?<!\bx)")
-_INSIDE_DATE = re.compile(r"(?:(?<=[0-9]{4}-)|(?<=[0-9]-[0-9]{2}-)|(?<=[0-9]{2}:))[0-9]{2}(?![0-9.])")
 _SPELLED = re.compile(
     r"(?<![a-z-])[a-z]+(?:-[a-z]+)?(?![a-z-])|(?<![第零一二三四五六七八九十])[一二三四五六七八九十]+(?=[个家条项次天座种名省])"
 )
@@ -106,11 +106,13 @@ def _shortlist(run: Run, amount: Amount, hits: Hits, most: int) -> list[int]:
                     offsets.update(kind[bisect_left(kind, start) : bisect_left(kind, end)])
     text, needles, exact, ranked = run.folded, [*amount.key.needles, *amount.key.row_needles], set(hits.exact), []
     for offset in offsets:
-        if _INSIDE_WORD.match(text, offset) or (amount.digits < 3 and _INSIDE_DATE.match(text, offset)):
+        if _INSIDE_WORD.match(text, offset) or (
+            amount.digits < 3 and is_date_piece(text, offset) and text[offset] != "0"
+        ):
             continue
         passage = run.locate(offset)[0]
         start, end = run.line_at(offset)
-        promise = (offset in exact) * min(amount.digits, 4) + min(shared_words(needles, text[start:end]), 3)
+        promise: float = (offset in exact) * min(amount.digits, 4) + min(shared_words(needles, text[start:end]), 3)
         promise -= math.log10(len(passage.text) + 100) + (amount.digits < 3 and passage.is_dump)
         if promise > HOPELESS or len(offsets) == 1:
             ranked.append((-promise, offset))
@@ -118,7 +120,7 @@ def _shortlist(run: Run, amount: Amount, hits: Hits, most: int) -> list[int]:
     return [
         offset
         for doubt, offset in ranked[:most]
-        if doubt < ranked[0][0] + BEHIND or offset in exact and amount.digits >= 3
+        if doubt < ranked[0][0] + BEHIND or (offset in exact and amount.digits >= 3)
     ]
 
 
@@ -126,7 +128,7 @@ def _spelled(run: Run, amount: Amount) -> dict[int, int]:
     """The offset and length of each place where a small count is spelled out."""
     if amount.decimals or not 2 <= amount.value < 100:
         return {}
-    text, found = run.worked_text, {}
+    text, found = run.worked_text, dict[int, int]()
     for word in spellings(int(amount.value)):
         for start, line in [entry for entry in run.worked if word in entry[1]][-2:] if word in text else ():
             found |= {start + match.start(): len(word) for match in _SPELLED.finditer(line) if match[0] == word}

@@ -73,6 +73,10 @@ class Passage:
         end = text.find("\n", offset, high)
         return text.rfind("\n", low, offset) + 1 or low, end if end >= 0 else min(high, len(text))
 
+    def around(self, start: int, end: int, reach: int) -> tuple[int, int]:
+        """A place and `reach` characters of this passage to each side, as offsets into the run."""
+        return self.offset + max(start - reach, 0), self.offset + min(end + reach, len(self.text))
+
     def lines_above(self, start: int, most: int) -> list[str]:
         """The lines before the one at `start`, nearest first."""
         low = max(start - most * 200 - 500, 0)

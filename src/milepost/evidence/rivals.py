@@ -26,9 +26,7 @@ def rival_of(run: Run, key: Key, sighting: Sighting, fit: Fit, *, numeric: bool)
     passage, missing = sighting.passage, key.terms - fit.own
     if not missing:
         return None
-    low, high = (
-        passage.offset + at for at in (max(sighting.start - REACH, 0), min(sighting.end + REACH, len(passage.text)))
-    )
+    low, high = passage.around(sighting.start, sighting.end, REACH)
     needles = [needle for needle, term in key.needles.items() if term in missing]
     if "\\u" in sighting.line.text:
         needles += [needle.encode("unicode_escape").decode() for needle in needles if not needle.isascii()]

@@ -25,12 +25,15 @@ class Run:
     def __init__(self, trajectory: Trajectory) -> None:
         self.passages: list[Passage] = []
         self.last_step = len(trajectory.steps)
+        self.commands: dict[int, str] = {}
+        """Each step's calls, as text."""
         offset, output = 0, None
         for step in trajectory.steps:
             if step.text:
                 self.passages.append(Passage(step.index, offset, step.text, None, None))
                 offset += len(step.text) + 1
             code = {call.id: f"{call.name} {_strings(call.arguments)}" for call in step.tool_calls}
+            self.commands[step.index] = "\n".join(code.values())
             for result in step.tool_results:
                 if result.text:
                     output = Passage(step.index, offset, result.text, code.get(result.call_id, ""), output)
@@ -52,7 +55,7 @@ class Run:
     @lazy
     def code(self) -> str:
         """Every command of the run."""
-        return "\n".join([passage.code for passage in self.passages])
+        return "\n".join(self.commands.values())
 
     @lazy
     def code_terms(self) -> Terms:

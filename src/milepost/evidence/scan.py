@@ -85,10 +85,12 @@ def _filters(logs: list[float], widths: list[float]) -> tuple[Flags, Flags]:
     for log, width in zip(logs, widths, strict=True):
         low, high = log % 1 + 1 - width, log % 1 + 1 + width
         bins[max(int(low * _BINS) - 1, 0) : int(high * _BINS) + 2] = True
-        for leading in range(int(10 ** (low + 1)), int(10 ** (high + 1)) + 1):
-            first, second = (f"{leading}0")[:2]
-            openings[int(first), int(second)] = openings[int(first), 10] = True
-    return openings.ravel(), bins.reshape(4, _BINS).any(axis=0)
+        # Two digits of the lowest value, and as many places of the highest.
+        shift = 1 - math.floor(low)
+        for leading in range(int(10 ** (low + shift)), int(10 ** (high + shift)) + 1):
+            first, second = divmod(int(f"{leading}0"[:2]), 10)
+            openings[first, second] = openings[first, 10] = True
+    return openings.ravel(), np.logical_or.reduce(bins.reshape(4, _BINS))
 
 
 def _numbers(data: bytes, openings: Flags) -> tuple[Ints, Ints, Floats]:

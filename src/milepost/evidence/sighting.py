@@ -8,14 +8,10 @@ from milepost.result import Evidence
 
 
 class Sighting:
-    def __init__(
-        self, passage: Passage, start: int, end: int, *, number: Number | None = None, partial: bool = False
-    ) -> None:
+    def __init__(self, passage: Passage, start: int, end: int, number: Number | None = None) -> None:
         self.passage, self.start, self.end = passage, start, end
         self.written = passage.written[start:end]
         self.number = number
-        self.partial = partial
-        """Only part of the value is written: a month without its year, a name's first word."""
 
     @lazy
     def line(self) -> Line:

@@ -14,7 +14,7 @@ _YEAR = r"(?P<year>[12][0-9]{3})(?![0-9])"
 _TIME = r"(?:(?:[ t]|,? at |, )(?P<hour>[0-2]?[0-9]):(?P<minute>[0-5][0-9])(?::[0-5][0-9])?)?"
 _SPELLINGS = (
     rf"{_YEAR}[-/.](?P<month>[01]?[0-9])[-/.](?P<day>[0-3]?[0-9])(?![0-9]){_TIME}",
-    rf"(?P<year>(?:19|20)[0-9]{{2}})(?P<month>[01][0-9])(?P<day>[0-3][0-9])(?![0-9]|\.[0-9])",
+    r"(?P<year>(?:19|20)[0-9]{2})(?P<month>[01][0-9])(?P<day>[0-3][0-9])(?![0-9]|\.[0-9])",
     rf"(?:{_YEAR} ?年 ?)?(?P<month>[01]?[0-9]) ?月(?: ?(?P<day>[0-3]?[0-9]) ?[日号])?{_TIME}",
     rf"(?P<month>[0-3]?[0-9])[-/.](?P<day>[0-3]?[0-9])[-/.]{_YEAR}{_TIME}(?P<either>)",
     rf"(?P<month>[0-3]?[0-9])/(?P<day>[0-3]?[0-9])/(?P<year>[0-9]{{2}})(?![0-9]){_TIME}(?P<either>)",
@@ -38,6 +38,10 @@ _DATE = re.compile(
 _GROUPS = {
     f"s{i}": [_DATE.groupindex.get(f"{field}{i}") for field in _FIELDS] for i in range(len(_SPELLINGS))
 }  # fmt: skip
+_PIECE = re.compile(
+    r"(?:(?<=[0-9]{4}[-/])|(?<=[0-9][-/][0-9]{2}[-/])|(?<=[0-9]:)|(?=0))[0-9]{2}(?![0-9.])"
+    r"|[0-9]{1,4}([-/:])[0-9]{2}\1[0-9]|[0-9]{1,2}-(?i:" + "|".join(_BY_PREFIX) + ")-"
+)
 CENTURY_PIVOT = 69
 """Two-digit years from here on are in the 1900s, as in POSIX."""
 
@@ -81,6 +85,11 @@ def find_dates(text: str, start: int = 0, end: int | None = None) -> list[Date]:
             minutes = int(hour) * 60 + int(minute) if hour and minute else None
             dates.append(Date(found.start(), found.end(), _year(year), month, day_number, minutes, either is not None))
     return dates
+
+
+def is_date_piece(text: str, at: int) -> bool:
+    """A quick test of whether the digits at an offset are a field of a date or a time, and so no amount."""
+    return _PIECE.match(text, at) is not None
 
 
 def whole_date(text: str) -> Date | None:

@@ -3,8 +3,8 @@
 import re
 
 _POWERS = {
-    "‰": -3, "bp": -4, "k": 3, "thousand": 3, "千": 3, "万": 4, "m": 6, "mm": 6, "mn": 6, "mln": 6, "mil": 6, "million": 6, "百万": 6,
-    "千万": 7, "亿": 8, "b": 9, "bn": 9, "billion": 9, "十亿": 9, "tn": 12, "trillion": 12, "万亿": 12,
+    "‰": -3, "bp": -4, "k": 3, "thousand": 3, "千": 3, "万": 4, "m": 6, "mm": 6, "mn": 6, "mln": 6, "mil": 6,
+    "million": 6, "百万": 6, "千万": 7, "亿": 8, "b": 9, "bn": 9, "billion": 9, "十亿": 9, "trillion": 12, "万亿": 12,
 }  # fmt: skip
 _CHINESE = "(?:万亿|十亿|千万|百万|亿|万|千(?![米克瓦卡帕]))"
 
@@ -16,7 +16,8 @@ SCALE_WORD = (
 _PERCENT = re.compile(r"[%％]|(?<![a-z])(?:per ?cent(?:age)?|pct|pp)(?![a-z])|百分(?!位)")
 _RATE_BASE = re.compile(r"(?:(?<![a-z])per[ _]|每)\s*[0-9,]*\s*(?:k\b|thousand|million|billion|[十百千万亿]+)?")
 _UNIT = re.compile(
-    r"(?<![a-z0-9])(?:(?P<times>hundred|ten|100|10)[ _-])?(?P<word>thousand|million|billion|trillion|mln|mil|bn|mn)s?(?![a-z])"
+    r"(?<![a-z0-9])(?:(?P<times>hundred|ten|100|10)[ _-])?"
+    r"(?P<word>thousand|million|billion|trillion|mln|mil|bn|mn)s?(?![a-z])"
     rf"|(?P<chinese>{_CHINESE})(?=[美港欧日]?元|[人吨件户股辆家个次台亩平立千])|[(（_](?P<bare>{_CHINESE})(?![^\s)）])"
     r"|\((?:in )?(?P<figure>10(?:,?000)*0{0,2}|1(?:,?000)+)s? ?(?!thousand|[mb]illion)[a-z)]"
     r"|(?P<thousands>[('’$]000s?\b)"
@@ -25,7 +26,10 @@ _UNIT = re.compile(
 )
 _BASE_UNIT = re.compile(r"[(（]\s*(?:yuan|cny|rmb|usd|eur|gbp|dollars?|\$|元|美元|人|家|个|吨|persons?)\s*[)）]")
 _SIZES = {
-    "length": {"mm 毫米": 1e-3, "cm 厘米": 1e-2, "meters metres 米": 1, "km kilometers kilometres 公里 千米": 1e3, "ft feet": 0.3048, "mi miles 英里": 1609.344},
+    "length": {
+        "mm 毫米": 1e-3, "cm 厘米": 1e-2, "meters metres 米": 1, "km kilometers kilometres 公里 千米": 1e3,
+        "ft feet": 0.3048, "mi miles 英里": 1609.344,
+    },
     "mass": {"mg 毫克": 1e-3, "grams 克": 1, "kg kilograms 千克 公斤": 1e3, "tonnes 吨": 1e6, "lb lbs": 453.592},
     "energy": {"wh": 1, "kwh 千瓦时": 1e3, "mwh": 1e6, "gwh": 1e9, "twh": 1e12},
     "time": {"ms milliseconds 毫秒": 1e-3, "sec secs seconds 秒": 1, "mins minutes 分钟": 60, "hrs hours": 3600},

@@ -39,7 +39,7 @@ class Departures:
 
     @lazy
     def _constants(self) -> list[tuple[int, bool]]:
-        """For each threshold or year of the question: the first gold step that uses it, and whether the code lacks it."""
+        """For each constant of the question: the first gold step that uses it, and whether the code lacks it."""
         asked = {abs(number.value) for number in find_numbers(plain(self._gold.task.question))}
         used = {value: places[0][0] for value in asked if (places := self._gold.stated.get(value))}
         # By their significant digits, as 95% may be written 0.95.

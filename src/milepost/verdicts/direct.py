@@ -85,7 +85,7 @@ class Search:
 
     def _as_member(self, part: Part) -> list[Sighting]:
         if isinstance(part, Amount):
-            return list(filter(is_measure, sight_number(self.run, part, self._hits[part], MEMBER_PLACES)))
+            return [s for s in sight_number(self.run, part, self._hits[part], MEMBER_PLACES) if is_measure(s)]
         return list(sight_name(self.run, *part, MEMBER_PLACES, member=True))
 
     def _weighed(self, part: Part) -> Iterator[Candidate]:

@@ -1,4 +1,4 @@
-"""What a task's own text says of its milestones: the gold step that reaches each, and the names that keys leave unsaid."""
+"""What a task's own text says of its milestones: the gold step that reaches each, and the names that keys omit."""
 
 import re
 from collections.abc import Iterator

@@ -7,14 +7,16 @@ from milepost.evidence.amounts import Amount
 from milepost.evidence.labels import read_line
 from milepost.evidence.lazy import lazy
 from milepost.evidence.listing import REACH, standing
+from milepost.evidence.passages import Passage
 from milepost.evidence.rivals import labelled_like
 from milepost.evidence.sighting import Sighting
-from milepost.language.dates import whole_date
+from milepost.language.dates import is_date_piece, whole_date
 from milepost.language.names import name_words, truth_of
 from milepost.language.numbers import Number, find_numbers, rounds_to
 from milepost.verdicts.candidate import Candidate
 from milepost.verdicts.direct import Name, Part, Search
-from milepost.verdicts.features.instead import factor, weigh_other
+from milepost.verdicts.features.instead import Origin, factor, weigh_other
+from milepost.verdicts.features.rival import MOST_OF_KEY
 
 FAR = 30
 """A number this many times off is another quantity, unless its label fits the key well."""
@@ -24,12 +26,13 @@ ENTRIES = 2
 """How many entries of a dict are looked into."""
 BARE_OUTPUT = 600
 """Up to this many characters, an output is a few printed results."""
+BARE_ANSWER = 50
+"""Up to this many, a closing message is nothing but its answer."""
 BARE_NUMBERS = 30
 """How many of the latest such results are compared with a missed milestone."""
 
-_IN_DATE = re.compile(
-    r"0[0-9]|(?<=[0-9][-/:])[0-9]{2}(?![0-9.])|[0-9]{1,4}[-/:][0-9]{2}[-/:]|[0-9]{1,2}[ -][A-Z][a-z]{2}"
-)
+Found = tuple[Sighting, Origin]
+
 _ROW_NAME = re.compile(r"[^\s:,|(]+(?: [A-Z&][^\s:,|(]*)*")
 
 
@@ -45,117 +48,99 @@ class Others:
 
     def weighed(self, index: int, best: Candidate | None, given: str | None) -> Iterator[Candidate]:
         """`given` is what the closing message gave for this milestone, where it is the answer or a part of it."""
-        parts = self._search.parts[index]
-        rival = best.rival if best else None
+        parts, passages = self._search.parts[index], self._run.passages
+        closing = passages[-1] if given is not None and passages and passages[-1].said else None
+        taken = best and (best.sighting.passage, best.sighting.start)
         for part in parts[: ENTRIES if parts and isinstance(parts[0], Amount) else 1]:
-            found = (
-                self._numbers(part, rival)
-                if isinstance(part, Amount)
-                else self._names(part, best, listed=len(parts) > 1)
-            )
-            for sighting, origin in (*self._answered(part, given if len(parts) == 1 else None), *found):
-                amount = part if isinstance(part, Amount) else None
-                if best is None or (sighting.passage, sighting.start) != (best.sighting.passage, best.sighting.start):
-                    yield weigh_other(self._run, part.key, sighting, amount, origin, is_answer=given is not None)
+            amount = part if isinstance(part, Amount) else None
+            found = self._numbers(part, best) if isinstance(part, Amount) else self._names(part, best, len(parts))
+            if closing and given and len(parts) == 1 and (answered := self._answered(part, given, closing)):
+                found.append((answered, "answered"))
+            for sighting, origin in found:
+                if (sighting.passage, sighting.start) != taken:
+                    yield weigh_other(part.key, sighting, amount, origin, closing.text if closing else "")
 
-    def _answered(self, part: Part, given: str | None) -> Iterator[tuple[Sighting, str]]:
-        """The given answer, where a tool printed it if one did."""
-        if not given:
-            return
-        closing = self._run.passages[-1]
+    def _answered(self, part: Part, given: str, closing: Passage) -> Sighting | None:
+        """The given answer: where a tool printed it, if one did."""
         at = closing.text.rfind(given)
+        if at < 0:
+            return None
         if isinstance(part, Name):
-            if at >= 0 and _differs(given, part.value, listed=False):
-                recent = [p for p in self._run.passages[-3:] if len(p.text) <= BARE_OUTPUT and given in p.text]
-                passage = recent[0] if recent and not isinstance(part.value, bool) else closing
-                start = passage.text.rfind(given)
-                yield Sighting(passage, start, start + len(given)), "answered"
-        elif (
-            at >= 0
-            and (said := next(find_numbers(closing.text, at, at + len(given)), None))
-            and not part.matches(said.value)
-        ):
-            printed = [s for s in self._bare if (n := s.number) and rounds_to(n.value, said.value, said.decimals)]
-            yield printed[-1] if printed else Sighting(closing, said.start, said.end, number=said), "answered"
+            recent = [p for p in self._run.passages[-3:] if len(p.text) <= BARE_OUTPUT and given in p.text]
+            passage = recent[0] if recent and not isinstance(part.value, bool) else closing
+            at = passage.text.rfind(given)
+            return Sighting(passage, at, at + len(given)) if _differs(given, part.value) else None
+        said = next(find_numbers(closing.text, at, at + len(given)), None)
+        if said is None or part.matches(said.value):
+            return None
+        printed = [s for s, number in self._bare if rounds_to(number.value, said.value, said.decimals)]
+        return printed[-1] if printed else Sighting(closing, said.start, said.end, said)
 
-    def _numbers(self, amount: Amount, rival: Sighting | None) -> Iterator[tuple[Sighting, str]]:
-        found = {(s.passage, s.start): (s, "labelled") for s in labelled_like(self._run, amount.key, numeric=True)}
-        if rival is not None:
-            found[rival.passage, rival.start] = rival, "rival"
-        for sighting, origin in found.values():
-            number = sighting.number
-            if (
-                number
-                and not _IN_DATE.match(sighting.passage.text, number.start)
-                and not amount.matches(number.value)
-                and not self._is_gold(number)
-            ):
-                if origin == "rival" or factor(amount, number) < FAR or amount.key.fit(sighting.label).score > 0.7:
-                    yield sighting, origin
-        off, _, nearest = min(
-            [
-                (factor(amount, n), -i, s)
-                for i, s in enumerate(self._bare)
-                if (n := s.number) and (n.decimals > 0) != amount.is_whole
-            ],
-            default=(CLOSE, 0, None),
-        )
-        if (
-            nearest
-            and nearest.number
-            and off < CLOSE
-            and (nearest.passage, nearest.start) not in found
-            and not amount.matches(nearest.number.value)
-        ):
-            yield nearest, "nearest"
+    def _numbers(self, amount: Amount, best: Candidate | None) -> list[Found]:
+        labelled = labelled_like(self._run, amount.key, numeric=True)
+        found: dict[int, Found] = {s.passage.offset + s.start: (s, "labelled") for s in labelled if _is_near(amount, s)}
+        if best and (rival := best.rival):
+            found[rival.passage.offset + rival.start] = rival, "rival"
+        alike = [(factor(amount, n), i) for i, (_, n) in enumerate(self._bare) if (n.decimals > 0) != amount.is_whole]
+        if alike and min(alike)[0] < CLOSE:
+            nearest = self._bare[min(alike)[1]][0]
+            found.setdefault(nearest.passage.offset + nearest.start, (nearest, "nearest"))
+        return [
+            (sighting, origin)
+            for sighting, origin in found.values()
+            if (number := sighting.number)
+            and self._is_free(sighting.passage, number)
+            and not amount.matches(number.value)
+        ]
 
-    def _names(self, part: Name, best: Candidate | None, *, listed: bool) -> Iterator[tuple[Sighting, str]]:
+    def _names(self, part: Name, best: Candidate | None, members: int) -> list[Found]:
         numeric = isinstance(part.value, str) and part.value.isdigit()
-        found = [(sighting, "labelled") for sighting in labelled_like(self._run, part.key, numeric=numeric)]
+        found: list[Found] = [(s, "labelled") for s in labelled_like(self._run, part.key, numeric=numeric)]
         if best and best.rival:
             found.append((best.rival, "rival"))
-        if best and not listed and (leader := _leader(best)):
+        if members > 1:
+            return [(sighting, origin) for sighting, origin in found if sighting.written.startswith("[")]
+        if best and (leader := _leader(best)):
             found.append((leader, "leader"))
-        return (entry for entry in found if _differs(entry[0].written, part.value, listed=listed))
+        return [(sighting, origin) for sighting, origin in found if _differs(sighting.written, part.value)]
 
-    def _is_gold(self, number: Number) -> bool:
-        """Whether a number is one of the task's own, digit for digit. A single digit may be anything."""
-        return any([round(number.value, decimals or 6) in values for decimals, values in self._gold.items()])
+    def _is_free(self, passage: Passage, number: Number) -> bool:
+        """Whether a number is no piece of a date, and not one of the task's own. A single digit may be anything."""
+        for decimals, values in self._gold.items():
+            if round(number.value, decimals or 6) in values:
+                return False
+        return not is_date_piece(passage.text, number.start)
 
     @lazy
-    def _bare(self) -> list[Sighting]:
+    def _bare(self) -> list[tuple[Sighting, Number]]:
         """The numbers of the outputs that are only a result or two, and of a bare closing message, latest first."""
-        found: list[Sighting] = []
+        found: list[tuple[Sighting, Number]] = []
         for passage in reversed(self._run.passages):
-            short = len(passage.text) <= (BARE_OUTPUT // 12 if passage.said else BARE_OUTPUT)
-            if (
-                short
-                and len(found) < BARE_NUMBERS
-                and (passage.step == self._run.last_step if passage.said else not passage.is_dump)
-            ):
-                numbers = [
-                    number
-                    for number in find_numbers(passage.text)
-                    if not self._is_gold(number) and not _IN_DATE.match(passage.text, number.start)
-                ]
-                found += [Sighting(passage, n.start, n.end, number=n) for n in reversed(numbers)]
+            if len(found) >= BARE_NUMBERS:
+                break
+            if passage.said and (passage.step < self._run.last_step or len(passage.text) > BARE_ANSWER):
+                continue
+            if len(passage.text) <= BARE_OUTPUT and not passage.is_dump:
+                numbers = [number for number in find_numbers(passage.text) if self._is_free(passage, number)]
+                found += [(Sighting(passage, n.start, n.end, n), n) for n in reversed(numbers)]
         return found[:BARE_NUMBERS]
 
 
-def _differs(written: str, value: str | bool, *, listed: bool) -> bool:
+def _is_near(amount: Amount, other: Sighting) -> bool:
+    return amount.key.fit(other.label).score > MOST_OF_KEY or bool(other.number and factor(amount, other.number) < FAR)
+
+
+def _differs(written: str, value: str | bool) -> bool:
     """Whether a text is another value of the same kind."""
     if isinstance(value, bool):
         return truth_of(written) is (not value)
-    if listed:
-        return written.startswith("[")
     if value.isdigit():
         return written.isdigit() and written != value and (len(written) == len(value) or len(value) < 4)
-    same_kind = (whole_date(written) is None) == (whole_date(value) is None) and truth_of(written) is None
-    return (
-        same_kind
-        and name_words(written)[:1] != name_words(value)[:1]
-        and any(map(str.isalpha, written)) >= (whole_date(value) is None and any(map(str.isalpha, value)))
-    )
+    if wanted := whole_date(value):
+        return (date := whole_date(written)) is not None and not date.agrees_with(wanted)
+    has_letters = any(map(str.isalpha, written)) or not any(map(str.isalpha, value))
+    is_name = has_letters and whole_date(written) is None and truth_of(written) is None
+    return is_name and name_words(written) != name_words(value) and not value.startswith(written)
 
 
 def _leader(best: Candidate) -> Sighting | None:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
-from milepost.result import Answer, Verdict
+from milepost.result import Answer, Evidence, EvidenceType, Verdict
 from milepost.settings import Settings
 from milepost.task import Task
 from milepost.trajectory import Trajectory
@@ -19,6 +19,8 @@ SETTLED = 0.92
 """The confidence from which a verdict is settled: the lowest at which cross-validation finds 98% of them right."""
 UNEXPLAINED = 0.015
 """The share of milestones that are labelled achieved though nothing here shows them or vouches for them."""
+GLIMPSED = 0.25
+"""Below this chance, a place is not cited for a milestone that the answer gives anyway."""
 CERTAIN = 0.99
 """The chance of a milestone that is the answer given, or is proved by a dependency that the task states."""
 LIKELY = 0.8
@@ -64,35 +66,26 @@ def _verdict(findings: Findings, shown: Sequence[float], index: int) -> Verdict:
     if not verdict.achieved:
         reason, evidence, got = why_missed(findings, index)
         return replace(verdict, reason=reason, evidence=evidence, got=got)
-    if first and (
-        shown[index] >= min(0.5, inferred / 2) and (shown[index] >= 0.25 or not given) or not (witness or given)
+    # A weak place that shows it is a better account than a weak witness, but not than the answer itself.
+    if (
+        first
+        and not (given and shown[index] < GLIMPSED)
+        and (witness is None or shown[index] >= min(0.5, inferred / 2))
     ):
-        return replace(
-            verdict,
-            evidence_type="direct",
-            first_step=first.step,
-            reason=why_shown(first),
-            evidence=first.sighting.cite(),
-        )
+        return _credited(verdict, "direct", first.step, why_shown(first), first.sighting.cite())
     if given:
-        return replace(
-            verdict, evidence_type="direct", first_step=given.step, reason="given as the answer", evidence=given
-        )
+        return _credited(verdict, "direct", given.step, "given as the answer", given)
     assert witness is not None
     if witness.index is None:
         reason = "not shown, but needed for the answer, which is right"
-        return replace(
-            verdict, evidence_type="final_answer", first_step=witness.step, reason=reason, evidence=answer.evidence
-        )
+        return _credited(verdict, "final_answer", witness.step, reason, answer.evidence)
     source = findings.each[witness.index].first
     reason = f"not shown, but needed for “{findings.task.milestones[witness.index].key}”, which was achieved"
-    return replace(
-        verdict,
-        evidence_type="inferred",
-        first_step=witness.step,
-        reason=reason,
-        evidence=source and source.sighting.cite(),
-    )
+    return _credited(verdict, "inferred", witness.step, reason, source.sighting.cite() if source else None)
+
+
+def _credited(verdict: Verdict, kind: EvidenceType, step: int, reason: str, evidence: Evidence | None) -> Verdict:
+    return replace(verdict, evidence_type=kind, first_step=step, reason=reason, evidence=evidence)
 
 
 def _infer(findings: Findings, shown: Sequence[float], index: int) -> tuple[float, Witness | None]:

@@ -75,7 +75,7 @@ class AlignedRow(Line):
         text, block = self.passage.text, self._block
         low = max(block, self.start - HEADER_REACH)
         wordy = [found.start(1) for found in WORDY_LINE.finditer(text, low, self.start)]
-        # The first line of a block may name its columns with numbers, such as months or the index of a transposed frame.
+        # A block's first line may name its columns with numbers: months, or the index of a transposed frame.
         for start in reversed([block, *wordy[-40:]] if block < self.start else []):
             line = text[start : text.find("\n", start)].rstrip("\\ ")
             upper = self.passage.lines_above(start, 1)[0].rstrip("\\ ") if start > block else ""

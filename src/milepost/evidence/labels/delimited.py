@@ -103,7 +103,7 @@ class DelimitedRow(Line):
         return found or ([], "")
 
     def _is_under_header(self) -> bool:
-        """Commas that could be a sentence's or a number's separate cells only where the neighbouring line has as many."""
+        """Commas that could be a sentence's or a number's separate cells only where the line above has as many."""
         above = self.passage.lines_above(self.start, 1)
         if (
             self.passage.said

@@ -40,7 +40,8 @@ _MARKER = re.compile(
     r"(?i)\s*(?:[#(]|step )?[0-9]{1,3}(?=[.)、]\s|:\S)|\s*File .*, line [0-9]+|\s*\S+\.[a-z]{1,4}:[0-9]+(?=:)"
 )
 _STATED = re.compile(
-    r"""(?:: |：|= ?|\bis (?=[A-Z*]))[\s"'*]*+(\[[^\]]{1,120}\]|[^,;，；。"'*(){}\[\]:=]{1,60}(?<![ .]))(?![\w ]*["']?[:=])"""
+    r"""(?:: |：|= ?|\bis (?=[A-Z*]))[\s"'*]*+"""
+    r"""(\[[^\]]{1,120}\]|[^,;，；。"'*(){}\[\]:=]{1,60}(?<![ .]))(?![\w ]*["']?[:=])"""
 )
 _TIGHT_LIST = re.compile(r"[\[{(][^\]})\[{(]*[0-9],[0-9]")
 _WRAPPERS = ("np.float64(", "np.int64(", "np.float32(", "np.int32(", "np.str_(", "Decimal(", "Timestamp(")
@@ -66,8 +67,8 @@ class ProseLine(Line):
         if "respectively" in self.text or "分别" in self.text:
             name, head = self._respective(start) or (name, head)
         marker = _MARKER.match(self.text)
-        row, title = self._surroundings
-        row = " ".join([*record, *row]).strip()
+        fields, title = self._surroundings
+        row = " ".join([*record, *fields]).strip()
         return Label(name.strip(), row, f"{head} {title}".strip(), marker=marker is not None and marker.end() == end)
 
     def values(self, *, numeric: bool) -> list[tuple[Span, str]]:
@@ -128,7 +129,7 @@ class ProseLine(Line):
         return f"{subject} {head}" if colon else head
 
     def _respective(self, start: int) -> tuple[str, str] | None:
-        """In "A, B and C have 1, 2 and 3, respectively": the subject that goes with a value, and what they all share."""
+        """In "A and B have 1 and 2, respectively": the subject that goes with a value, and what they all share."""
         text, low = self.text, self._sentence_start(start)
         amounts: list[Span] = []
         for found in _AMOUNTS.finditer(text, low, start + SENTENCE_REACH):
@@ -141,7 +142,11 @@ class ProseLine(Line):
             return None
         # The last subject runs on into the verb; it is taken to be as long as the one before it.
         words = subjects[-2].count(" ") + 1 if len(subjects) > 2 else 1
-        cut = len(" ".join(subjects[-1].split(" ")[:words])) if subjects[-1].isascii() else subjects[-1].find("的") % 99
+        cut = (
+            len(" ".join(subjects[-1].split(" ")[:words]))
+            if subjects[-1].isascii()
+            else len(subjects[-1].partition("的")[0])
+        )
         subjects[-1], shared = subjects[-1][:cut], subjects[-1][cut:]
         return subjects[index], f"{shared} {_SENTENCE.split(text[amounts[-1][1] :][:40].partition('，')[0])[0]}"
 

@@ -28,14 +28,9 @@ def shown_features(findings: Findings, index: int, best: Candidate) -> Features:
     beside = [chances[i] for i in around if (other := findings.each[i].best) and other.sighting.passage is passage]
     missed = 1 - min([chances[i] for i in referents[index]], default=1)
     return features | {
-        "rules_skipped": findings.departures.skipped(index),
         "rules_added": findings.departures.added,
-        "previous_shown": chances[index - 1] if index else 0.5,
-        "next_wrong": most(findings.wrong, range(index + 1, min(index + 2, len(chances)))),
-        "inputs_wrong": most(findings.wrong, findings.upstream[index]),
         "referent_missed": missed * (1 - best.features.get("referent_in_label", 0)),
         "truth_after_miss": best.model == "truth" and any(chances[i] < 0.5 for i in answered.given if i < index),
-        "figure_shown": most(chances, figures),
         "figure_wrong": most(findings.wrong, figures),
         "outputs_shown": most(chances, findings.downstream[index]),
         "neighbours_in_passage": min(sum(beside), 2),

@@ -125,7 +125,6 @@ def _link_features(findings: Findings, i: int, j: int) -> Features:
             other.terms | gold.vocabulary.terms(findings.task.steps[gold.places[j] or 0] if findings.task.steps else "")
         ),
         "counts_the_dropped": counts and not key.terms.isdisjoint({"dropped", "missing", "duplicate"}),
-        "winner_of_figure": not figure and not gold.is_name[j] and (steps == 0 or i in gold.referents[j][:1]),
         "chosen_within": i in gold.referents[j],
         "listed_after": i > j and not of_winner,
         "narrowed_count": counts and isinstance(result, int) and not gold.is_name[j] and result < value,
@@ -139,7 +138,7 @@ def _link_features(findings: Findings, i: int, j: int) -> Features:
 
 
 def _witness_features(findings: Findings, i: int, j: int, first: Candidate) -> Features:
-    """How far the witness could be right by luck. A wrong run went wrong somewhere: the question is whether after it."""
+    """How far the witness could be right by luck. A wrong run went wrong somewhere, but was it later?"""
     gold, passage, wrong, misread = findings.gold, first.sighting.passage, findings.wrong, findings.departures.misread
     later = range(max(i, j) + 1, min(max(i, j) + WINDOW, len(wrong)))
     named = first.model != "number" and not first.features.get("digits")
@@ -151,9 +150,7 @@ def _witness_features(findings: Findings, i: int, j: int, first: Candidate) -> F
         "witness_is_name": named,
         "witness_is_raw": passage.is_dump,
         "witness_is_bare": len(passage.text) < BARE,
-        "witness_unlabelled": first.features.get("unlabelled", 0),
         "witness_is_last": not later and not findings.answered.is_right,
-        "witness_in_last_output": passage.step == findings.run.last_step - 1,
         "witness_figure_wrong": named * most(wrong, figures),
         "misread_before_witness": named * misread(j),
         "misread_later": max(map(misread, later), default=0) > misread(max(i, j)),

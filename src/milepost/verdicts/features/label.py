@@ -8,129 +8,80 @@ from collections.abc import Sequence
 from milepost.evidence.code import printed_by
 from milepost.evidence.keys import Key
 from milepost.evidence.passages import Passage
-from milepost.evidence.rivals import rival_of
-from milepost.evidence.run import Run
 from milepost.evidence.sighting import Sighting
 from milepost.language.words import SPELLINGS, Terms, is_year, token_words, tokens
-from milepost.verdicts.candidate import Candidate
-from milepost.verdicts.model import Features, log_odds
+from milepost.verdicts.model import Features
 
-LOST = -2.5
-"""Log odds below which no rival is sought: it could only lower them further."""
-NEARBY = 3000
-"""Characters to each side in which a word that a label lacks may mark a better place."""
+ONE_LINE = 60
+"""The characters of a passage that counts as having no length."""
+LISTING_REACH = 20_000
+"""Characters of a passage in which another row with a name is sought."""
 
 Company = Sequence[tuple[int, float]]
 """Where the task's longer gold numbers stand in the run, digit for digit: offset and value, in order."""
 
-_STATISTICS = frozenset({"mean", "median", "deviation", "variance", "max", "min"})
+_CENTRES = frozenset({"mean", "median", "deviation", "variance"})
+_STATISTICS = _CENTRES | {"max", "min"}
 _NEGATED = re.compile(r"(?:(?<![a-z])(?:non|not|without|never)[-_ ]|[未非无])([a-z]+|[\u4e00-\u9fff]{2})")
-_BREAK = re.compile(r"[,;，；。|:]\D|  |\. |\w=| and ")
-_NONE: Terms = frozenset()
 
 
 def label_features(key: Key, sighting: Sighting) -> Features:
-    passage, label, read = sighting.passage, sighting.label, key.vocabulary.terms
-    terms, hints, entities, size = key.terms, key.hints, key.entities, len(key.terms) or 1
-    name, row, context, code = read(label.name), read(label.row), read(label.context), passage.code_terms
-    own, fit = name | row, key.fit(label)
+    features = fit_features(key, sighting)
+    passage, label, read, terms, hints = sighting.passage, sighting.label, key.vocabulary.terms, key.terms, key.hints
+    name, row, context = read(label.name), read(label.row), read(label.context)
+    own = name | row
     missing = terms - own - context
-    absent = entities & missing - code
-    expression = _NONE if name or label.tabular else read(printed_by(sighting))
-    words = [term for term in name if not term.isdigit()]
+    conflicts = key.conflicts(own) or (key.conflicts(own | context) if context else [])
     present = [referent <= own | context for referent in key.referent_terms]
-    wanted = terms & _STATISTICS - {"max", "min"}
-    foreign = name - terms - hints
-    conflicts = key.conflicts(own) or key.conflicts(own | context)
-    return {
-        "fit": fit.score,
-        "fits_whole_key": bool(terms) and not missing,
-        "covered": 1 - len(missing - code) / size,
-        "name_fits": not name.isdisjoint(terms - entities),
-        "name_is_foreign": len(foreign.intersection(words)) / len(words) if words else 0,
+    absent = [referent for here, referent in zip(present, key.referents, strict=False) if not here]
+    features |= {
+        "name_fits": not name.isdisjoint(terms - key.entities),
         "hint_in_label": min(len(own & hints), 2) / 2,
+        "entity_in_label": bool(key.entities) and key.entities.isdisjoint(missing),
+        "other_entity": bool(features["entity_absent"]) and _names_another(key, f"{label.name} {label.row}"),
         "referent_in_label": sum(present) / len(present) if present else 0,
-        "referent_in_other_row": bool(own)
-        and any(not here and _stands_in(passage, name) for here, name in zip(present, key.referents, strict=False)),
-        "entity_in_label": bool(entities) and entities.isdisjoint(missing),
-        "entity_absent": bool(absent),
-        "other_entity": bool(absent) and _names_another(key, f"{label.name} {label.row}"),
-        "other_row": label.tabular
-        and not passage.said
-        and bool(row)
-        and row.isdisjoint(terms | hints)
-        and passage.text.count("\n", 0, NEARBY) > 4,
-        "foreign_cell": label.tabular
-        and bool(name)
-        and name.isdisjoint(terms | hints)
-        and not any(present)
-        and entities.isdisjoint(own)
-        and len(row) > 2,
+        "referent_in_other_row": bool(own and absent) and any(_is_listed(passage, referent) for referent in absent),
         "conflict": bool(conflicts),
         "other_period": any(map(is_year, conflicts)),
-        "other_statistic": terms.isdisjoint(_STATISTICS)
-        and not (own if label.tabular else name).isdisjoint(_STATISTICS - hints),
-        "other_figure": any(term.isdigit() and len(term) < 4 for term in missing)
-        and any(term.isdigit() and len(term) < 4 for term in own - terms - hints if term in name or len(row) < 4),
-        "statistic_swapped": bool(wanted)
-        and wanted.isdisjoint(own | context)
-        and not (name or row).isdisjoint(_STATISTICS - terms - hints),
-        "other_column": label.tabular
-        and bool(foreign)
-        and name.isdisjoint(terms)
-        and not missing.isdisjoint(read(sighting.line.column_names()) - entities - key.aggregates),
+        "code_conflicts": not conflicts and bool(key.conflicts(passage.code_terms | own)),
         "negation_differs": ("not" in own) != ("not" in terms) and _negates(key, f"{label.name} {label.row}"),
         "unlabelled": not own,
-        "expression_fits": len(terms & expression) / size,
-        "expression_conflicts": bool(expression and key.conflicts(expression)),
-        "code_conflicts": bool(code and not conflicts and key.conflicts(code | own)),
-        "said": passage.said,
         "dump": passage.is_dump,
-        "length": math.log10(max(len(passage.text), 60) / 60),
     }
+    if statistics := (own & _STATISTICS) - terms - hints:
+        wanted = terms & _CENTRES
+        features["other_statistic"] = terms.isdisjoint(_STATISTICS) and (label.tabular or bool(name & statistics))
+        features["statistic_swapped"] = bool(wanted and wanted <= missing and (name or row) & statistics)
+    if any(map(_is_ordinal, missing)):
+        features["other_figure"] = any(map(_is_ordinal, (own if len(row) < 4 else name) - terms - hints))
+    if label.tabular and name.isdisjoint(terms) and name - hints:
+        elsewhere = read(sighting.line.column_names()) - key.entities - key.aggregates
+        unrelated = name.isdisjoint(hints) and not any(present) and key.entities.isdisjoint(own) and len(row) > 2
+        features |= {"other_column": not missing.isdisjoint(elsewhere), "foreign_cell": unrelated}
+    return features
 
 
-def weigh_against_rivals(run: Run, key: Key, sighting: Sighting, model: str, features: Features) -> Candidate:
-    """Weigh a sighting and, unless it is lost already, let the other values of its passage speak against it."""
-    odds, label = log_odds(model, features), sighting.label
-    fit = key.fit(label)
-    if odds < LOST or fit.own == key.terms:
-        return Candidate(sighting, model, features, odds)
-    missing = key.terms - fit.own - fit.shared
-    against: Features = {"term_elsewhere": 0 if features["unlabelled"] else _elsewhere(run, key, sighting, missing)}
-    rival = rival_of(run, key, sighting, fit, numeric=model == "number")
-    if rival is not None:
-        other, rival_fit = rival.label, key.fit(rival.label)
-        beaten = rival_fit.beats(fit)
-        # Two values in one row or under one name have labels that differ in a single respect.
-        sibling = (
-            other.name == label.name
-            or rival.line is sighting.line
-            or (other.row, other.context) == (label.row, label.context)
-        )
-        against |= {
-            "rival": 1,
-            "rival_beats": beaten,
-            "rival_alike": beaten and _are_alike(sighting.written, rival.written),
-            "rival_sibling": sibling,
-            "rival_in_table": beaten and sibling and label.tabular,
-            "rival_has_entity": not key.subjects.isdisjoint((rival_fit.own - fit.own) | (rival_fit.shared & missing)),
-            "rival_is_the_row": label.tabular
-            and other.name == label.name
-            and not key.subjects.isdisjoint(rival_fit.own & missing),
-            "entity_is_rivals": bool(features["entity_absent"])
-            and not key.entities.isdisjoint((rival_fit.own | rival_fit.shared) & missing),
-            "rival_gain": max(rival_fit.score - fit.score, 0),
-            "rival_in_same_clause": rival.line is sighting.line
-            and not label.tabular
-            and not _BREAK.search(
-                sighting.passage.text, min(rival.end, sighting.end), max(rival.start, sighting.start)
-            ),
-            "rival_beyond_code": beaten and sibling and sighting.passage.code_terms.isdisjoint(rival_fit.own),
-            "rival_fits_whole_key": beaten and rival_fit.score > 0.74,
-        }
-    features = features | against
-    return Candidate(sighting, model, features, log_odds(model, features), rival)
+def fit_features(key: Key, sighting: Sighting) -> Features:
+    """The part that also says whether another value stands in a milestone's place."""
+    passage, label, read, terms = sighting.passage, sighting.label, key.vocabulary.terms, key.terms
+    name, row, fit, size = read(label.name), read(label.row), key.fit(label), len(terms) or 1
+    unexplained = terms - fit.own - fit.shared - passage.code_terms
+    words = [term for term in name if not term.isdigit()]
+    among_rows = label.tabular and not passage.said and passage.text.count("\n", 0, 3000) > 4
+    features = {
+        "fit": fit.score,
+        "fits_whole_key": len(fit.own) + len(fit.shared) == size,
+        "covered": 1 - len(unexplained) / size,
+        "name_is_foreign": len(set(words) - terms - key.hints) / len(words) if words else 0,
+        "entity_absent": not key.entities.isdisjoint(unexplained),
+        "other_row": among_rows and bool(row) and row.isdisjoint(terms) and row.isdisjoint(key.hints),
+        "said": passage.said,
+        "length": math.log10(max(len(passage.text), ONE_LINE) / ONE_LINE),
+    }
+    if not name and not label.tabular and (expression := read(printed_by(sighting))):
+        features["expression_fits"] = len(terms & expression) / size
+        features["expression_conflicts"] = bool(key.conflicts(expression))
+    return features
 
 
 def in_company(company: Company, start: int, end: int, own: float | None = None) -> bool:
@@ -138,40 +89,22 @@ def in_company(company: Company, start: int, end: int, own: float | None = None)
     return any(value != own for _, value in company[bisect_left(company, (start,)) : bisect_left(company, (end,))])
 
 
-def _elsewhere(run: Run, key: Key, sighting: Sighting, missing: Terms) -> float:
-    """The share of the key that a label lacks, though it stands somewhere else in the passage."""
-    passage = sighting.passage
-    low, high = (
-        passage.offset + max(sighting.start - NEARBY, 0),
-        passage.offset + min(sighting.end + NEARBY, len(passage.text)),
-    )
-    found = {
-        term for needle, term in key.needles.items() if term in missing and run.folded.find(needle, low, high) >= 0
-    }
-    return len(found) / len(key.terms)
-
-
-def _are_alike(a: str, b: str) -> bool:
-    """Whether two values are written alike, as two values of one quantity are."""
-    (whole_a, _, part_a), (whole_b, _, part_b) = a.partition("."), b.partition(".")
-    return abs(len(whole_a) - len(whole_b)) <= 1 and bool(part_a) == bool(part_b)
+def _is_ordinal(term: str) -> bool:
+    """The 4 of "grade 4"."""
+    return len(term) < 4 and term.isdigit()
 
 
 def _negates(key: Key, label: str) -> bool:
     """Whether a word that the key and the label share is negated in one of them."""
     read = key.vocabulary.terms
-    negated = [read(word) for word in _NEGATED.findall(f"{key.text} | {label}".lower())]
+    negated: list[Terms] = [read(word) for word in _NEGATED.findall(f"{key.text} | {label}".lower())]
     return any(word and word <= key.terms & read(label) for word in negated)
 
 
-def _stands_in(passage: Passage, name: str) -> bool:
+def _is_listed(passage: Passage, name: str) -> bool:
     """Whether a listing has a row for a name. A script that was told the name prints nothing but its figures."""
-    return (
-        len(name) > 2
-        and name in passage.text[:20_000]
-        and name not in passage.code
-        and passage.text.count("\n", 0, NEARBY) > 1
-    )
+    text = passage.text[:LISTING_REACH]
+    return len(name) > 2 and name in text and name not in passage.code and text.count("\n") > 1
 
 
 def _names_another(key: Key, label: str) -> bool:

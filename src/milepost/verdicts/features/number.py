@@ -7,12 +7,11 @@ from milepost.evidence.run import Run
 from milepost.language.dates import find_dates
 from milepost.language.words import is_year
 from milepost.verdicts.candidate import Candidate
-from milepost.verdicts.features.label import Company, in_company, label_features, weigh_against_rivals
+from milepost.verdicts.features.label import Company, in_company, label_features
+from milepost.verdicts.features.rival import weigh_against_rivals
 
 MAX_DIGITS = 6
 """More equal digits than this prove nothing more."""
-CLOSE = 0.002
-"""A miss this small is far less likely by chance than one anywhere within 1%."""
 COMPANY_REACH = 300
 """Characters beyond its line in which another milestone's number vouches for a hit."""
 
@@ -21,7 +20,8 @@ _PART_OF_WORD = re.compile(
     r"(?:(?<=[A-Za-z]-)|(?<=[#_]))[0-9]|[0-9]+(?::[0-9]|[-_]?[A-Za-z]{3}|\.[a-z]{2,4}\b|(?:st|nd|rd|th)\b)"
 )
 _THRESHOLD = re.compile(
-    r"(?i)(?:[<≥≤]=?|(?<![-=])>=?|at least|more than|less than|under|above|below|top|first|last|至少|超过|不少于|前)\s*$"
+    r"(?i)(?:[<≥≤]=?|(?<![-=])>=?|at least|more than|less than|under|above|below|top|first|last"
+    r"|至少|超过|不少于|前)\s*$"
 )
 _MAY_BE_DATE = re.compile(
     r"[0-9][-/.][0-9]+[-/.][0-9]|[0-9]{4}[-/][0-9]|[月日]|(?i:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)"
@@ -67,7 +67,6 @@ def weigh_number(run: Run, sighting: NumberSighting, company: Company, question:
     own = key.vocabulary.terms(label.name) | key.vocabulary.terms(label.row)
     underived = key.aggregates - own
     low, high = passage.offset + line.start, passage.offset + line.end
-    near = max(low - COMPANY_REACH, passage.offset), min(high + COMPANY_REACH, passage.offset + len(passage.text))
     features |= {
         "digits": max(digits - 1, 0),
         "three_digits": digits >= 3,
@@ -76,7 +75,7 @@ def weigh_number(run: Run, sighting: NumberSighting, company: Company, question:
         "aggregate_in_row": label.tabular
         and bool((underived & _SUMMARIES) - passage.code_terms - key.vocabulary.terms(label.context)),
         "company_in_line": in_company(company, low, high, amount.value),
-        "company_nearby": in_company(company, *near, amount.value),
+        "company_nearby": in_company(company, *passage.around(line.start, line.end, COMPANY_REACH), amount.value),
         "looks_like_year": is_year(written)
         and (not exact or ("1950" < written < "2036" and not features["name_fits"])),
         "extreme_in_dump": passage.is_dump and key.selects and own.isdisjoint({"max", "min"}),
@@ -87,13 +86,10 @@ def weigh_number(run: Run, sighting: NumberSighting, company: Company, question:
     }
     if sighting.unit != "same":
         features[f"unit_{sighting.unit}"] = 1
-    if sighting.flipped:
-        features["sign_implied"] = 1
     if not exact:
         features |= {
             "near_miss": 1,
             "near_miss_alone": features["length"] < 0.5 and not passage.is_dump,
-            "near_miss_close": abs(sighting.value / amount.value - 1) < CLOSE if amount.value else 1,
             "near_miss_fits": features["fit"] > 0.7 and not features["name_is_foreign"],
             "near_miss_of_count": whole,
             "near_miss_in_table": features["length"] > 0.8,
@@ -109,16 +105,13 @@ def weigh_number(run: Run, sighting: NumberSighting, company: Company, question:
         features |= {
             "short_in_dump": passage.is_dump,
             "in_question": not sighting.number.decimals and _has_number(question, written),
-            "typed_in_code": _has_number(passage.code, written),
             "threshold": bool(_THRESHOLD.search(passage.text, max(sighting.start - 12, 0), sighting.start)),
             "part_of_word": bool(_PART_OF_WORD.match(passage.text, sighting.start)),
         }
     if digits < 3:
         features |= {
             "short_and_fits": features["fit"],
-            "short_in_long": features["length"],
             "bare_and_short": features["unlabelled"],
-            "crowded_line": 0 if label.tabular else min(line.text.count(", "), 8) / 8,
         }
     return weigh_against_rivals(run, key, sighting, "number", features)
 

@@ -1,0 +1,81 @@
+"""How a key or a sentence is phrased: whether it picks a winner, names an id, or sets a name beside others."""
+
+import re
+
+from milepost.language.words import Terms
+
+_SUPERLATIVE = re.compile(
+    r"est(?![a-z])(?<=[a-z]{2}[^w]est)(?<![ _]test)(?<!interest)(?<!forest)(?<!harvest)(?<!request)(?<!suggest)"
+    r"|lowest|newest|worst|with the [a-z]+er |[最较更]"
+)
+_IDENTIFIER = re.compile(
+    r"(?<![a-z])(?:id|code|zip|rank|ranking|position)$|(?:peak|busiest)[ _]hour$|^which "
+    r"|^(?:the |its )?(?:hour|rank|id|day|week|month)[ _](?:with|of|in|when)"
+    r"|^\w+(?: \w+)? with (?:the )?(?:most|least|\w+est)|第几|编号|代码|排名$|名次|的小时$"
+)
+_ASKS_YEAR = re.compile(r"^(?:year|which|first year|last year)|年份|哪一?年")
+_IN_A_YEAR = re.compile(r"(?:that|this|the|same|per|each|every|a)[ _]year|[该当每同]年|[0-9]{4}")
+
+_CLAUSE_END = re.compile(r"[;；。]|[.!?](?:\s|$)|,? (?:but|while|whereas|though|although) |，[但而]")
+_WINS = re.compile(
+    r"(?i)\b(?:wins?|won|ahead|first|steeper|faster|worse|better|more|stands out|answer|selected|pick|beats?"
+    r"|[a-z]{3,}er(?= than| at|[.,:;(]|$))\b|答案|胜出|第一|居首"
+)
+_LOSES_BEFORE = re.compile(
+    r"(?i)(?:than|vs\.?|over|behind|then|runner-up|second|next|not|except|exclud\w+|without|beats?"
+    r"|其次|高于|低于|超过|领先|第二|不是)[ 是为:：(*]*(?:is |the |comes )*[*]*$"
+)
+_COMPARED = re.compile(r"(?:against|versus|ahead of|followed by|compared (?:with|to)) [^)]*$")
+_LOSES_AFTER = re.compile(
+    r"(?i)[^,;.]{0,30}\b(?:second|third|next|runner-up|follows|trails|ineligible|excluded|drops? out|misses|is not"
+    r"|does not)\b|[^，；。]{0,12}(?:次之|第二|第三|紧随|不符合|不满足)"
+)
+_JOINED_BEFORE = re.compile(r"[A-Z0-9)]\w*\)?(?:,? and |,? or |、|和)$")
+_JOINED_AFTER = re.compile(r"(?: \([^)]*\))?(?:,? and |,? or )[A-Z0-9]|[、和]")
+_LONGER_BEFORE = re.compile(r"(?<![.:!?] )\b(?!The |In |For |So |Only |Both |And |But |Now |Top )[A-Z][a-z]+[ -]$")
+_LONGER_AFTER = re.compile(r"[ -](?!Province|Municipality|Co\b|Company|County|SAR|Ltd|Inc|Autonomous)[A-Z][a-z]")
+
+CLAUSE_REACH = 200
+"""Characters to each side of a name that can belong to its clause."""
+
+
+def is_superlative(text: str, terms: Terms) -> bool:
+    return "max" in terms or "min" in terms or bool(_SUPERLATIVE.search(text.lower()))
+
+
+def asks_for_identifier(key: str) -> bool:
+    """Whether a key wants a rank, an id, an hour or the like, and not an amount."""
+    return bool(_IDENTIFIER.search(key.lower()))
+
+
+def asks_for_year(key: str, terms: Terms) -> bool:
+    """Whether a key that speaks of a year wants one ("peak year"), and not an amount in one ("thefts that year")."""
+    key = key.lower()
+    return bool(_ASKS_YEAR.search(key)) or (terms.isdisjoint({"count", "total"}) and not _IN_A_YEAR.search(key))
+
+
+class Mention:
+    """A name in a line, by the text before and after it."""
+
+    def __init__(self, before: str, after: str) -> None:
+        self._opening = _CLAUSE_END.split(before[-CLAUSE_REACH:])[-1]
+        self._before, self._after = before[-40:], after[:CLAUSE_REACH]
+        self.clause = f"{self._opening} {_CLAUSE_END.split(self._after, maxsplit=1)[0]}"
+
+    def wins(self, terms: Terms) -> bool:
+        """Whether its clause, which has these terms, speaks of a winner."""
+        return is_superlative(self.clause, terms) or bool(_WINS.search(self.clause))
+
+    def loses(self) -> bool:
+        """Whether it is the one that is beaten, second or ruled out."""
+        return bool(
+            _LOSES_BEFORE.search(self._before) or _LOSES_AFTER.match(self._after) or _COMPARED.search(self._opening)
+        )
+
+    def is_one_of_several(self) -> bool:
+        return bool(_JOINED_BEFORE.search(self._before) or _JOINED_AFTER.match(self._after))
+
+
+def is_in_longer_name(before: str, after: str) -> bool:
+    """Virginia in West Virginia."""
+    return bool(_LONGER_BEFORE.search(before[-25:]) or _LONGER_AFTER.match(after))

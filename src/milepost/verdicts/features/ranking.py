@@ -1,0 +1,46 @@
+"""Where a sighting's row stands in its listing, against the place that the key asks for."""
+
+import re
+
+from milepost.evidence.keys import Key
+from milepost.evidence.listing import Standing
+from milepost.evidence.sighting import Sighting
+from milepost.language.words import tokens
+from milepost.verdicts.model import Features
+
+BY_CHANCE = 3
+"""This many rows fall in order by chance, so the code or the title must say that they are sorted."""
+
+_SORTS = frozenset(tokens("sort sorted sort_values argsort order nlargest nsmallest value_counts most_common rank"))
+_COUNTS = frozenset(tokens("value_counts uniq count size"))
+_SORTED = re.compile(r"(?i)\b(?:top|sorted|rank(?:ed|ing)|(?:de|a)scending|\w+est first)\b|排名|排序|降序|升序")
+
+
+def ranking_features(key: Key, sighting: Sighting, place: Standing) -> Features:
+    if place.rows == 1:
+        return {}
+    code = sighting.passage.code_words
+    is_sorted = not _SORTS.isdisjoint(code) or bool(_SORTED.search(sighting.label.context))
+    ranked = (is_sorted or place.rows > BY_CHANCE) if place.order else (is_sorted and place.extreme)
+    wanted = 1 if "second" in key.terms else 2 if "third" in key.terms else 0
+    if place.above == 1 and _is_set_aside(key, sighting):
+        wanted += 1
+    top, bottom = place.above == wanted, place.below == 0 and not wanted
+    wrong_end = ("min" in key.terms and place.order == 1) or ("max" in key.terms and place.order == -1)
+    return {
+        "in_listing": 1,
+        "top_of_ranking": ranked and top,
+        "top_against_key": ranked and top and wrong_end,
+        "end_of_ranking": ranked and bottom and (place.order == 1) == key.wants_low,
+        "middle": not top and not bottom,
+        "first_after_sort": top and is_sorted and not ranked,
+        "selection_in_listing": key.selects and not (ranked and (top or bottom)),
+        "ranked_by_count": not _COUNTS.isdisjoint(code) and bool(key.summaries or "rate" in key.terms),
+    }
+
+
+def _is_set_aside(key: Key, sighting: Sighting) -> bool:
+    """Whether the row above is no contender: a total, or a name that the key itself leaves out."""
+    above = "".join(sighting.passage.lines_above(sighting.line.start, 1))
+    terms = key.vocabulary.terms(above) - key.vocabulary.terms(sighting.line.text)
+    return "total" in terms or not terms.isdisjoint(key.entities)

@@ -1,0 +1,65 @@
+"""What the other values of a passage say against a sighting."""
+
+import re
+
+from milepost.evidence.keys import Fit, Key
+from milepost.evidence.rivals import rival_of
+from milepost.evidence.run import Run
+from milepost.evidence.sighting import Sighting
+from milepost.verdicts.candidate import Candidate
+from milepost.verdicts.model import Features, log_odds
+
+LOST = -2.5
+"""Log odds below which no rival is sought: it could only lower them further."""
+NEARBY = 3000
+"""Characters to each side in which a word that a label lacks may mark a better place."""
+MOST_OF_KEY = 0.74
+"""A label with three terms of a key's four has said all that labels usually say."""
+
+_BREAK = re.compile(r"[,;，；。|:]\D|  |\. |\w=| and ")
+
+
+def weigh_against_rivals(run: Run, key: Key, sighting: Sighting, model: str, features: Features) -> Candidate:
+    odds, fit = log_odds(model, features), key.fit(sighting.label)
+    if odds < LOST or fit.own == key.terms:
+        return Candidate(sighting, model, features, odds)
+    features = features | {"term_elsewhere": 0 if features["unlabelled"] else _elsewhere(run, key, sighting, fit)}
+    rival = rival_of(run, key, sighting, fit, numeric=model == "number")
+    if rival is not None:
+        features |= _rival_features(key, sighting, fit, rival, lacks_entity=bool(features["entity_absent"]))
+    return Candidate(sighting, model, features, log_odds(model, features), rival)
+
+
+def _rival_features(key: Key, sighting: Sighting, fit: Fit, rival: Sighting, *, lacks_entity: bool) -> Features:
+    label, other, theirs, passage = sighting.label, rival.label, key.fit(rival.label), sighting.passage
+    missing, beaten, same_line = key.terms - fit.own - fit.shared, theirs.beats(fit), rival.line is sighting.line
+    # Two values in one row or under one name have labels that differ in a single respect.
+    sibling = same_line or other.name == label.name or (other.row, other.context) == (label.row, label.context)
+    same_column = label.tabular and other.name == label.name
+    between = min(rival.end, sighting.end), max(rival.start, sighting.start)
+    return {
+        "rival_gain": max(theirs.score - fit.score, 0),
+        "rival_fits_whole_key": beaten and theirs.score > MOST_OF_KEY,
+        "rival_alike": beaten and _are_alike(sighting.written, rival.written),
+        "rival_sibling": sibling,
+        "rival_in_table": beaten and sibling and label.tabular,
+        "rival_beyond_code": beaten and sibling and passage.code_terms.isdisjoint(theirs.own),
+        "rival_has_entity": not key.subjects.isdisjoint((theirs.own - fit.own) | (theirs.shared & missing)),
+        "rival_is_the_row": same_column and not key.subjects.isdisjoint(theirs.own & missing),
+        "entity_is_rivals": lacks_entity and not key.entities.isdisjoint((theirs.own | theirs.shared) & missing),
+        "rival_in_same_clause": same_line and not label.tabular and not _BREAK.search(passage.text, *between),
+    }
+
+
+def _elsewhere(run: Run, key: Key, sighting: Sighting, fit: Fit) -> float:
+    """The share of the key that a label lacks, though it stands somewhere else in the passage."""
+    low, high = sighting.passage.around(sighting.start, sighting.end, NEARBY)
+    missing = key.terms - fit.own - fit.shared
+    needles = [(needle, term) for needle, term in key.needles.items() if term in missing]
+    return len({term for needle, term in needles if run.folded.find(needle, low, high) >= 0}) / len(key.terms)
+
+
+def _are_alike(a: str, b: str) -> bool:
+    """Whether two values are written alike, as two values of one quantity are."""
+    (whole_a, _, part_a), (whole_b, _, part_b) = a.partition("."), b.partition(".")
+    return abs(len(whole_a) - len(whole_b)) <= 1 and bool(part_a) == bool(part_b)
