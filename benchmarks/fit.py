@@ -23,7 +23,9 @@ from milepost.verdicts.findings import Findings
 from milepost.verdicts.milestones import shown_chances
 
 PULL = 1.5
-"""The precision of each prior: a weight is expected within about 1 of it."""
+"""The precision of each prior: a weight is expected within about 1 of it. Cross-validation is flat from 0.5 to 4."""
+RULE = 6.0
+"""A prior this large says what the label rules demand, and stays."""
 DEBATABLE = 0.6
 """The weight of a label on which careful readers could differ."""
 CASE = 2.0
@@ -49,7 +51,7 @@ def regress(bags, prior):
     ends = np.cumsum([len(bag) for bag, _, _ in bags])
     right, worth = np.array([bag[1] for bag in bags], float), np.array([bag[2] for bag in bags])
     signs = np.sign(start) * [name != "bias" for name in names]
-    weights, free = start.copy(), np.ones(len(names), bool)
+    weights = start.copy()
     for _ in range(40):
         odds = rows @ weights
         x = rows[
@@ -58,7 +60,7 @@ def regress(bags, prior):
         p = 1 / (1 + np.exp(-x @ weights))
         gradient = x.T @ (worth * (p - right)) + PULL * (weights - start)
         hessian = (x.T * (worth * p * (1 - p))) @ x + PULL * np.eye(len(names))
-        free = (weights * signs > 0) | (gradient * signs <= 0)
+        free = ((weights * signs > 0) | (gradient * signs <= 0)) & (np.abs(start) < RULE)
         weights[free] -= 0.5 * np.linalg.solve(hessian[np.ix_(free, free)], gradient[free])
         weights[weights * signs < 0] = 0
     return {name: round(float(weight), 2) + 0.0 for name, weight in zip(names, weights, strict=True)}

@@ -58,7 +58,10 @@ def cases(path):
     for case in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
         ((key, value),) = case["milestone"].items()
         step = Step(
-            1, "", (ToolCall("1", "exec", {"command": "python analysis.py"}),), (ToolResult("1", case["output"]),)
+            1,
+            "",
+            (ToolCall("1", "exec", {"command": case.get("command", "python analysis.py")}),),
+            (ToolResult("1", case["output"]),),
         )
         verdict = {"key": key, "achieved": case["achieved"], "reason": case["why"], "first_step": 1}
         label = {

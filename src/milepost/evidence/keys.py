@@ -1,6 +1,8 @@
 """What a milestone's key asks for, as terms that labels can be compared with."""
 
 import re
+from collections.abc import Sequence
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -22,9 +24,11 @@ _SUMMARIES = frozenset(
     {"mean", "median", "deviation", "variance", "correlation", "ratio", "difference", "share", "change"}
 )
 _AGGREGATES = _SUMMARIES | {"count", "total"}
+_KINDS = ("province", "city")
 _CHINESE_NAME = re.compile(
     r"(?:[0-9]{4}年)?((?![该其每各所最])[\u4e00-\u9fff]{1,6}?)(?:市|省|县|区|港|公司)(?![份数域])"
 )
+_PROPER_NAME = re.compile(r"\b[A-Z][\w-]*(?: [A-Z][\w-]*){0,3}")
 _UNIT = re.compile(r"[(（]([^()（）]{0,25})[)）]\s*$")
 _MEASURE = re.compile(r"[A-Za-z°/ ]{2,12}")
 
@@ -44,17 +48,28 @@ class Fit(Struct, frozen=True):
         return self.score > other.score and self.own >= other.own
 
 
+class Referent(Struct, frozen=True):
+    """An earlier winner that a key is about: Hull in "Revenue of the best port"."""
+
+    name: str
+    terms: Terms
+
+
 class Key:
     def __init__(
-        self, text: str, vocabulary: Vocabulary, question: str = "", hints: str = "", referents: tuple[str, ...] = ()
+        self, text: str, vocabulary: Vocabulary, question: str = "", hints: str = "", referents: Sequence[Referent] = ()
     ) -> None:
         self.text, self.vocabulary = text, vocabulary
         self.referents = referents
-        """The names behind "its" or "that month", the latest first."""
+        """The winners behind "its" or "that month", the latest first."""
         self._question, self._hints = question, hints
         unit = _UNIT.search(text) if text.endswith((")", "）")) else None
         self._bare = (text[: unit.start()].strip() if unit else text) or text
         self._words = [pair for token in tokens(self._bare) for pair in token_words(token)]
+        if any(term in PLACES for _, term in self._words):
+            # In "Jiangsu Province", the second word is only part of the name.
+            pairs = pairwise([("", ""), *self._words])
+            self._words = [word for (_, before), word in pairs if before not in PLACES or word[1] not in _KINDS]
         self.terms = frozenset([term for _, term in self._words])
         self._with_unit = self.terms | vocabulary.terms(unit[1]) if unit else self.terms
         self.unit = unit[1].strip().lower() if unit else ""
@@ -83,11 +98,8 @@ class Key:
     @lazy
     def hints(self) -> Terms:
         """Terms that the key leaves unsaid: the name that it refers to, its unit, and the words of its gold step."""
-        return (self.vocabulary.terms(f"{self._hints} {' '.join(self.referents)}") | self._with_unit) - self.terms
-
-    @lazy
-    def referent_terms(self) -> list[Terms]:
-        return [terms for name in self.referents if (terms := self.vocabulary.terms(short_name(name)))]
+        named = [referent.terms for referent in self.referents]
+        return self.vocabulary.terms(self._hints).union(self._with_unit, *named) - self.terms
 
     @lazy
     def entities(self) -> Terms:
@@ -128,9 +140,16 @@ class Key:
     def row_needles(self) -> list[str]:
         """The few strings likeliest to mark the row that the key is about: names first, then its longest words."""
         hinted = [word for token in tokens(self._hints)[1:] for word, _ in token_words(token) if word.istitle()]
-        named = [needle for needle, term in self.needles.items() if term in self.subjects and not is_year(term)]
-        longest = sorted(self.needles, key=lambda needle: -len(self.needles[needle]))
-        found = [*[name.lower() for name in self.referents], *named[:2], *[word.lower() for word in hinted[-1:]]]
+        named = [needle for needle, term in self.needles.items() if term in self.subjects and not is_year(term)][:2]
+        # A whole name marks fewer rows than the start of its first word.
+        phrases = [short_name(phrase) for phrase in _PROPER_NAME.findall(self._bare)]
+        phrases = [phrase for phrase in phrases if self.vocabulary.terms(phrase) <= self.entities and len(phrase) > 3]
+        plain = [
+            word.lower()[:NEEDLE_LENGTH] for word, term in self._words if term not in _AGGREGATES and word.isascii()
+        ]
+        longest = sorted(plain or self.needles, key=len, reverse=True)
+        found = [*[short_name(referent.name) for referent in self.referents], *(phrases[:2] or named), *hinted[-1:]]
+        found = [needle.lower() for needle in found]
         return [needle for needle in dict.fromkeys(found) if len(needle) > 1] or longest[:2]
 
     @lazy

@@ -11,7 +11,7 @@ from milepost.evidence.rivals import shared_words
 from milepost.evidence.run import SHORT_PASSAGE, Run
 from milepost.evidence.sighting import Sighting
 from milepost.language.dates import MONTHS, Date, clock_spellings, find_dates, whole_date
-from milepost.language.names import fold, name_words, short_name
+from milepost.language.names import fold, kind_after, name_words, short_name
 from milepost.language.words import NAMES, SPELLINGS, is_year, terms_of
 
 SHORTLIST = 5
@@ -20,6 +20,8 @@ PER_PASSAGE = 6
 """How many occurrences in a short passage are considered. Of a long one: its first, its last, and the key's rows."""
 BEHIND = 0.9
 """Of a value that is looked up, a row of a long table with less promise than the best place by this much is not it."""
+RECORD = 200
+"""Characters after a record's naming field in which its other fields stand."""
 SHORT_CODE = 3
 """A name this short (CA, NW) is found only in its own letter case."""
 
@@ -39,7 +41,7 @@ def sight_name(
 ) -> Iterator[Sighting]:
     """The most promising places that show a value, in the run's order. A list's `member` is sought in every passage."""
     text, ranked = run.folded, []
-    rows = [] if key.selects or member else [span for needle in key.row_needles for span in run.telling_lines(needle)]
+    rows = [] if key.selects or member else [span for needle in key.row_needles for span in _rows(run, needle)]
     needles = [*key.needles, *key.row_needles]
     # A winner or a list is never read off a long dump, and what is looked up there stands in the key's rows.
     stretches = run.outside_dumps if key.selects or member or rows else [(0, len(text))]
@@ -47,7 +49,7 @@ def sight_name(
         in_rows = {text.find(anchor, start, end) for start, end in rows}
         for offset in in_rows.union(*[_occurrences(run, anchor, *stretch) for stretch in stretches]) - {-1}:
             passage, (start, end) = run.locate(offset)[0], run.line_at(offset)
-            promise = min(shared_words(needles, text[start:end]), 3) - math.log10(len(passage.text) + 100)
+            promise = min(shared_words(needles, text[start:end]), 3) - passage.size
             promise += passage.said - passage.is_dump
             if key.selects or member:
                 promise += text.count("\n", max(passage.offset, start - 600), start) <= 2
@@ -63,6 +65,15 @@ def sight_name(
             if len(found) == most:
                 break
     return (found[offset] for offset in sorted(found))
+
+
+def _rows(run: Run, needle: str) -> list[tuple[int, int]]:
+    """The lines that hold a word. Where such a line is one field of a record, the record's others come with it."""
+    lines = run.telling_lines(needle)
+    return [
+        (start, end + RECORD) if '": ' in run.folded[start:end][:40] and end - start < 80 else (start, end)
+        for start, end in lines
+    ]
 
 
 def _occurrences(run: Run, anchor: str, start: int, stop: int) -> list[int]:
@@ -91,7 +102,8 @@ def _anchors(value: str | bool) -> Iterator[tuple[str, Reader]]:
             [name, *SPELLINGS[terms[0]]] if len(terms) == 1 and terms[0] in NAMES else [name, *clock_spellings(name)]
         )
         for spelling in {spelling.lower(): spelling for spelling in reversed(spellings)}.values():
-            parts = name_words(spelling) or [spelling.lower()]
+            # Signs that end a name, as in C++, are part of it.
+            parts = (spelling[-1:] not in "+#" and name_words(spelling)) or [spelling.lower()]
             if parts[0].strip():
                 reader = _name_reader(spelling, parts)
                 yield parts[0], reader
@@ -119,7 +131,7 @@ def _name_reader(name: str, parts: list[str]) -> Reader:
             return _year_of_date(passage, start) if is_year(name) else None
         if len(name) <= SHORT_CODE and name.isupper() and text[start:end] != name:
             return None
-        return Sighting(passage, start, end)
+        return Sighting(passage, start, end + len(kind_after(text, end)))
 
     return read
 

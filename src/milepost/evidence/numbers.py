@@ -1,6 +1,5 @@
 """Finding the places that may show a wanted number, and choosing the few that are worth labelling."""
 
-import math
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -24,12 +23,12 @@ BEHIND = 3.0
 """A hit whose promise is this far below the best one's is not labelled."""
 CROWD = 12
 """With more hits than this in longer passages, only those in the rows that the key names are considered."""
-HOPELESS = -3.0
+HOPELESS = -1.2
 """The promise of a near miss in a long output with no word of the key in its line, which is never the milestone."""
 TIGHT = 6e-4
 """The relative error of a number that agrees in three digits or more, which is looked at in any unit."""
 
-_INSIDE_WORD = re.compile(r"(?<=[a-z])(?<!\bx)")
+_INSIDE_WORD = re.compile(r"(?<=[a-z])(?<!\bx)(?<!rmb|cny|usd|eur|gbp)")
 _SPELLED = re.compile(
     r"(?<![a-z-])[a-z]+(?:-[a-z]+)?(?![a-z-])|(?<![第零一二三四五六七八九十])[一二三四五六七八九十]+(?=[个家条项次天座种名省])"
 )
@@ -113,7 +112,7 @@ def _shortlist(run: Run, amount: Amount, hits: Hits, most: int) -> list[int]:
         passage = run.locate(offset)[0]
         start, end = run.line_at(offset)
         promise: float = (offset in exact) * min(amount.digits, 4) + min(shared_words(needles, text[start:end]), 3)
-        promise -= math.log10(len(passage.text) + 100) + (amount.digits < 3 and passage.is_dump)
+        promise -= passage.size + (amount.digits < 3 and passage.is_dump)
         if promise > HOPELESS or len(offsets) == 1:
             ranked.append((-promise, offset))
     ranked.sort()

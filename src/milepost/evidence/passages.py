@@ -1,5 +1,6 @@
 """One stretch of a run's text: what the agent said, or what a tool printed with the code that printed it."""
 
+import math
 import re
 from typing import Any
 
@@ -14,6 +15,8 @@ MAX_CODE = 4000
 """How much of a command is read, from its end, where it decides what it prints."""
 SINGLE_VALUE = 20
 """An output this short, as from grep -c, is a result and no dump."""
+ONE_LINE, LONG = 60, 12_000
+"""The characters of a passage of one line, and of one as long as tools commonly let through."""
 QUOTE_MARGIN = 90
 """Characters quoted to each side of a value in a long line."""
 
@@ -25,6 +28,7 @@ _COMPUTES = frozenset(
     )
 )
 _SHOWS = frozenset(tokens("cat head tail less grep rg sed cut ls find read read_file read_csv view sample select"))
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _DECIMAL_COMMA = re.compile(r'[;\t]"?-?[0-9.]+,(?:[0-9]{1,2}|[0-9]{4,})(?: ?%)?"?(?=[;\t\r\n]|$)')
 
 
@@ -35,11 +39,14 @@ class Passage:
         self.step = step
         self.offset = offset
         """Where it starts in the run's joined text."""
-        self.written = written
-        text = plain(written)
+        self._original = written
+        self.written = written.replace("\r\n", "\n") if "\r" in written else written
+        text = plain(self.written)
         if text.startswith('{"') and "\\n" in text:
             # A tool's output wrapped in JSON gets its lines back, with every offset kept.
             text = text.replace("\\n", " \n").replace("\\t", " \t").replace('\\"', ' "')
+        if "\x1b" in text:
+            text = _COLOUR.sub(lambda found: " " * len(found[0]), text)
         self.text = text
         self.said = code is None
         """The agent's own words, not a tool's output."""
@@ -48,6 +55,11 @@ class Passage:
         """The tool output before this one, which may hold a table's header."""
         self.memo: dict[object, Any] = {}
         self.decimal_comma = (";" in text or "\t" in text) and bool(_DECIMAL_COMMA.search(text, 0, MAX_LINE))
+
+    @property
+    def size(self) -> float:
+        """Its length in powers of ten. The longer, the likelier a chance match; but all long ones are alike."""
+        return math.log10(min(max(len(self.text), ONE_LINE), LONG) / ONE_LINE)
 
     @lazy
     def code_words(self) -> frozenset[bytes]:
@@ -92,4 +104,8 @@ class Passage:
         first, last = self.line_at(start)[0], self.line_at(end)[1]
         if last - first > end - start + 2 * QUOTE_MARGIN:
             first, last = max(first, start - QUOTE_MARGIN), min(last, end + QUOTE_MARGIN)
-        return Evidence(self.step, self.written[first:last].strip())
+        quote = self.written[first:last].strip()
+        if "\n" in quote and quote not in self._original:
+            whole = quote.replace("\n", "\r\n")
+            quote = whole if whole in self._original else self.written[slice(*self.line_at(end))].strip()
+        return Evidence(self.step, quote)

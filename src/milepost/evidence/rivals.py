@@ -7,7 +7,6 @@ from milepost.evidence.keys import Fit, Key
 from milepost.evidence.labels import Line, read_line
 from milepost.evidence.run import Run
 from milepost.evidence.sighting import Sighting
-from milepost.language.words import is_year
 
 LINES = 2
 """How many of the lines that share the most words with a key are read."""
@@ -66,7 +65,7 @@ def labelled_like(run: Run, key: Key, *, numeric: bool) -> Iterator[Sighting]:
     """The values that fit a key best, on the lines of the agent's results that share the most words with it."""
     counts: dict[int, int] = {}
     worked = run.worked
-    for needle in key.needles:
+    for needle in (*key.needles, *[referent.name.lower() for referent in key.referents]):
         for start in [start for start, line in worked if needle in line] if needle in run.worked_text else ():
             counts[start] = counts.get(start, 0) + 1
     enough = len(key.terms) / 3
@@ -85,7 +84,7 @@ def labelled_like(run: Run, key: Key, *, numeric: bool) -> Iterator[Sighting]:
 
 def _referents_in(key: Key, sighting: Sighting) -> int:
     read, label = key.vocabulary.terms, sighting.label
-    return sum([referent <= read(label.name) | read(label.row) for referent in key.referent_terms])
+    return sum([referent.terms <= read(label.name) | read(label.row) for referent in key.referents])
 
 
 def shared_words(needles: Collection[str], line: str) -> int:
@@ -126,7 +125,7 @@ def _value_for(key: Key, line: Line, like: Sighting | None, *, numeric: bool) ->
     place = like.line.end - like.end if like else 0
     best, best_rank = None, (-1, 0)
     for (start, end), name in values:
-        if numeric and end - start == 4 and is_year(line.passage.text[start:end]) and "year" not in key.terms:
+        if numeric and end - start == 4 and Sighting(line.passage, start, end).is_year and "year" not in key.terms:
             continue
         if like is not None and line is like.line and start < like.end and like.start < end:
             continue

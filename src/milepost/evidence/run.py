@@ -31,14 +31,14 @@ class Run:
         for step in trajectory.steps:
             if step.text:
                 self.passages.append(Passage(step.index, offset, step.text, None, None))
-                offset += len(step.text) + 1
+                offset += len(self.passages[-1].text) + 1
             code = {call.id: f"{call.name} {_strings(call.arguments)}" for call in step.tool_calls}
             self.commands[step.index] = "\n".join(code.values())
             for result in step.tool_results:
                 if result.text:
                     output = Passage(step.index, offset, result.text, code.get(result.call_id, ""), output)
                     self.passages.append(output)
-                    offset += len(result.text) + 1
+                    offset += len(output.text) + 1
         self.starts = [*[passage.offset for passage in self.passages], offset]
         self._lines: dict[str, list[tuple[int, int]]] = {}
 

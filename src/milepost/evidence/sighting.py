@@ -1,10 +1,19 @@
 """A place in a run where some value stands."""
 
+import re
+
 from milepost.evidence.labels import Label, Line, read_line
 from milepost.evidence.lazy import lazy
 from milepost.evidence.passages import Passage
 from milepost.language.numbers import Number
+from milepost.language.words import is_year
 from milepost.result import Evidence
+
+_STATED = re.compile(r"(?<!year)(?<!yr)(?<!fy)[\"']?[:=：] ?$", re.IGNORECASE)
+
+
+def is_stated(text: str, start: int) -> bool:
+    return _STATED.search(text, max(start - 3, 0), start) is not None
 
 
 class Sighting:
@@ -25,10 +34,15 @@ class Sighting:
         label: Label = memo[place]
         return label
 
+    @property
+    def is_year(self) -> bool:
+        """Whether it reads as a year: 2010 does, except as the value of a key that is not about years."""
+        return is_year(self.written) and not is_stated(self.passage.text, self.start)
+
     def cite(self) -> Evidence:
         """Quote the place; a cell that is alone in its row comes with the header just above it."""
         start, label = self.start, self.label
-        if label.tabular and not label.row and label.name:
+        if self.number and label.tabular and not label.row and label.name:
             header = self.passage.text.rfind(label.name, max(start - 200, 0), start)
             start = header if header >= 0 else start
         return self.passage.cite(start, self.end)

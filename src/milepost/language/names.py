@@ -8,6 +8,9 @@ _KIND = re.compile(
     r"(?i)(?:[ ,]+(?:province|municipality|(?:\w+ )?autonomous region|sar|county|co|ltd|limited|inc|llc|plc|corp"
     r"|corporation|company)\.?)+$|(?<=..)(?:省|市|(?:壮族|回族|维吾尔)?自治区|特别行政区|(?:股份)?(?:有限)?(?:责任)?公司)$"
 )
+_KIND_AFTER = re.compile(
+    r"(?:,? (?:Province|Municipality|SAR|County|Company|Co|Ltd|Inc)\b(?:\.(?=,? Ltd|[,\"']))?)+|[省市]"
+)
 _TRUTHS = dict.fromkeys(("yes", "true", "是", "是的"), True) | dict.fromkeys(("no", "false", "否", "不是"), False)
 
 
@@ -15,6 +18,11 @@ def short_name(name: str) -> str:
     """A name less the word for its kind: Jiangsu for Jiangsu Province, 上海 for 上海市."""
     name = name.strip()
     return _KIND.sub("", re.sub(r"(?i) (Mongolia) autonomous region$", r" \1", name)) or name
+
+
+def kind_after(text: str, end: int) -> str:
+    """The word for its kind that follows a short name in a text, if one does."""
+    return found[0] if (found := _KIND_AFTER.match(text, end)) else ""
 
 
 def name_words(name: str) -> list[str]:

@@ -24,7 +24,7 @@ def _pattern(body: str) -> re.Pattern[str]:
     return re.compile(
         # A hyphen after a digit, letter or bracket joins a range, a date or a name: it is no sign.
         r"(?=[-+(.$€£¥￥0-9])(?P<open>(?<![0-9A-Za-z_])\((?=[$€£¥￥]?[0-9]))?(?:(?<![0-9A-Za-z%)\]-])(?P<sign>[-+]))?[$€£¥￥]?"
-        rf"(?:(?<![0-9A-Za-z_])|(?<=\bx))(?<![0-9]\.)(?P<digits>{body})(?![0-9]|\.[0-9])"
+        rf"(?:(?<![0-9A-Za-z_])|(?<=\bx)|(?<=RMB|CNY|USD|EUR|GBP))(?<![0-9]\.)(?P<digits>{body})(?![0-9]|\.[0-9])"
         rf"(?:[eE](?P<exponent>[-+]?[0-9]{{1,3}})(?![0-9A-Za-z])|\s?[×x*]\s?10\^(?P<power>[-+]?[0-9]{{1,3}}))?"
         rf"(?:(?P<percent> ?(?:%|per ?cent(?![a-z])))|(?P<scale>{SCALE_WORD}))?(?P<close>\))?"
     )

@@ -35,6 +35,10 @@ _JOINED_AFTER = re.compile(r"(?: \([^)]*\))?(?:,? and |,? or )[A-Z0-9]|[、和]"
 _LONGER_BEFORE = re.compile(r"(?<![.:!?] )\b(?!The |In |For |So |Only |Both |And |But |Now |Top )[A-Z][a-z]+[ -]$")
 _LONGER_AFTER = re.compile(r"[ -](?!Province|Municipality|Co\b|Company|County|SAR|Ltd|Inc|Autonomous)[A-Z][a-z]")
 
+_DENIED = re.compile(r"(?i)(?:\bnot|n't|instead of|rather than|不是|并非|≠|!=) ?[$€£¥*]*$")
+_OPEN = re.compile(r"(?i)\b(?:whether|let me|i(?:'ll| will| need to| cannot| can't))\b|是否|需要|无法|[?？]")
+_NEGATION = re.compile(r"(?i)\b(?:no|not|never|none|neither|without|lacks?)\b|n't\b|[不没未无]")
+
 CLAUSE_REACH = 200
 """Characters to each side of a name that can belong to its clause."""
 
@@ -52,6 +56,20 @@ def asks_for_year(key: str, terms: Terms) -> bool:
     """Whether a key that speaks of a year wants one ("peak year"), and not an amount in one ("thefts that year")."""
     key = key.lower()
     return bool(_ASKS_YEAR.search(key)) or (terms.isdisjoint({"count", "total"}) and not _IN_A_YEAR.search(key))
+
+
+def is_denied(before: str, after: str) -> bool:
+    """Whether a line gives a value only to say that it is not the one: "not 449", "expected 449 but got 512"."""
+    return bool(_DENIED.search(before[-16:])) or ("expected" in before[-60:].lower() and "got" in after[:24])
+
+
+def is_open_question(text: str) -> bool:
+    """Whether words ask, plan or give up, and so state nothing."""
+    return _OPEN.search(text) is not None
+
+
+def is_negative(text: str) -> bool:
+    return _NEGATION.search(text) is not None
 
 
 class Mention:

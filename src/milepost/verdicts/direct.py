@@ -1,6 +1,5 @@
 """Looking for each milestone in the run: every place that may show it, weighed."""
 
-import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -15,7 +14,7 @@ from milepost.language.numbers import whole_number
 from milepost.task import Value
 from milepost.verdicts.candidate import Candidate, weigh
 from milepost.verdicts.features.group import weigh_groups
-from milepost.verdicts.features.name import weigh_name, weigh_truth
+from milepost.verdicts.features.name import weigh_name, weigh_statements, weigh_truth
 from milepost.verdicts.features.number import is_measure, weigh_number
 from milepost.verdicts.gold import Gold, is_number
 
@@ -63,7 +62,8 @@ class Search:
     def candidates(self, index: int) -> Iterator[Candidate]:
         """A milestone's candidates in the run's order. They are weighed as they are asked for."""
         parts, key = self.parts[index], self.gold.keys[index]
-        if not isinstance(self.gold.task.milestones[index].value, list | tuple | dict):
+        value = self.gold.task.milestones[index].value
+        if not value or not isinstance(value, list | tuple | dict):
             yield from self._weighed(parts[0])
             return
         members = []
@@ -94,7 +94,8 @@ class Search:
             numbers: Iterator[NumberSighting] = filter(is_measure, sight_number(run, part, self._hits[part]))
             return (weigh_number(run, number, self._telling, question) for number in numbers)
         if isinstance(part.value, bool):
-            return (weigh_truth(run, part.key, sighting) for sighting in sight_name(run, *part))
+            words = [weigh_truth(run, part.key, sighting) for sighting in sight_name(run, *part)]
+            return iter(sorted([*words, *weigh_statements(run, part.key, part.value)], key=lambda found: found.step))
         return (weigh_name(run, part.key, sighting, self._telling, question) for sighting in sight_name(run, *part))
 
 
@@ -105,7 +106,7 @@ def _part(key: Key, value: Value, tolerance: float) -> Part:
         # "20.53" and "15%" are amounts. Digits alone, such as a postal code, are a name.
         if isinstance(value, str) and not value.strip().isdigit() and (number := whole_number(value)):
             scaled = number.value * 10.0 ** max(number.scale or 0, 0)
-            value = scaled if math.isfinite(scaled) else value
+            value = scaled if is_number(scaled) else value
     if is_number(value) and not key.identifies(value):
         return Amount(key, value, tolerance)
     return Name(key, str(int(value)) if is_number(value) else str(value))

@@ -93,8 +93,14 @@ def _odds(candidate: Candidate) -> float:
     return candidate.odds
 
 
+def _place(candidate: Candidate) -> int:
+    return candidate.sighting.passage.offset + candidate.sighting.start
+
+
 def _share_out(findings: list[Finding]) -> list[Finding]:
-    """One value of the agent's stands for one milestone: the one that it fits best."""
+    """One value of the agent's stands for one milestone: the one that it shows, or else fits best."""
+    shown = {_place(finding.first) for finding in findings if finding.first and finding.first.odds > 0}
+    findings = [replace(f, instead=None) if f.instead and _place(f.instead) in shown else f for f in findings]
     others = sorted([finding.instead for finding in findings if finding.instead], key=_odds)
     claims = {other.sighting.written: other.odds for other in others}
     return [

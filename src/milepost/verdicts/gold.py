@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import TypeGuard
 
-from milepost.evidence.keys import Key
+from milepost.evidence.keys import Key, Referent
 from milepost.evidence.vocabulary import Vocabulary
-from milepost.language.names import truth_of
+from milepost.language.names import short_name, truth_of
 from milepost.language.numbers import decimals_of, find_numbers, plain
 from milepost.language.words import Terms
 from milepost.task import Task, Value
@@ -23,12 +23,15 @@ _POINTS_BACK = re.compile(r"(?<![a-z])(?:its|it|that|there|this|those|their|sele
 
 
 def is_number(value: object) -> TypeGuard[float]:
-    return isinstance(value, int | float) and not isinstance(value, bool)
+    """Whether a gold value is an amount. One beyond all measure, such as a hash, is compared as text."""
+    return isinstance(value, int | float) and not isinstance(value, bool) and (not value or 1e-100 < abs(value) < 1e100)
 
 
 def leaves(value: Value, path: str = "", *, listed: bool = False) -> Iterator[tuple[str, Value]]:
     """The plain values inside a gold value, each after the keys that lead to it and the names in its record."""
-    if isinstance(value, dict):
+    if value in ([], {}, ()):
+        yield path, "{}" if isinstance(value, dict) else "[]"
+    elif isinstance(value, dict):
         names = " ".join(item for item in value.values() if isinstance(item, str)) if listed else ""
         for name, item in value.items():
             yield from leaves(item, f"{path} {name} {'' if isinstance(item, str) else names}".strip())
@@ -74,10 +77,10 @@ class Gold:
             place = max(range(place, min(place + STEPS_AHEAD, len(steps))), key=lambda i: len(terms & read(steps[i])))
         self.places.append(place if steps else None)
         self.referents.append(self._referents(milestone.key, terms))
-        names = tuple([str(self.task.milestones[i].value) for i in self.referents[index]])
-        key = Key(
-            milestone.key, self.vocabulary, self.task.question, _clause(steps[place], found[1]) if found else "", names
-        )
+        names = [str(self.task.milestones[i].value) for i in self.referents[index]]
+        referents = [Referent(name, own) for name in names if (own := read(short_name(name)))]
+        hints = _clause(steps[place], found[1], milestone.value) if found else ""
+        key = Key(milestone.key, self.vocabulary, self.task.question, hints, referents)
         self.keys.append(key)
         value = milestone.value
         self.is_name.append(truth_of(value) is None if isinstance(value, str) else key.identifies(value))
@@ -110,7 +113,8 @@ class Gold:
         return next((place for place in found if place[0] >= start), found[-1] if found else None)
 
 
-def _clause(step: str, offset: int) -> str:
+def _clause(step: str, offset: int, value: Value) -> str:
     """The words of a gold step just before a value, and a few after."""
     before = _CLAUSE_BEFORE.split(step[max(offset - 70, 0) : offset])[-1]
-    return before + _CLAUSE_AFTER.split(step[offset : offset + 40].lstrip("0123456789.,-"), maxsplit=1)[0]
+    after = step[offset:].removeprefix(value) if isinstance(value, str) else step[offset:].lstrip("0123456789.,-")
+    return before + _CLAUSE_AFTER.split(after[:36], maxsplit=1)[0]

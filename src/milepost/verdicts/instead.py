@@ -16,7 +16,6 @@ from milepost.language.numbers import Number, find_numbers, rounds_to
 from milepost.verdicts.candidate import Candidate
 from milepost.verdicts.direct import Name, Part, Search
 from milepost.verdicts.features.instead import Origin, factor, weigh_other
-from milepost.verdicts.features.rival import MOST_OF_KEY
 
 FAR = 30
 """A number this many times off is another quantity, unless its label fits the key well."""
@@ -127,7 +126,7 @@ class Others:
 
 
 def _is_near(amount: Amount, other: Sighting) -> bool:
-    return amount.key.fit(other.label).score > MOST_OF_KEY or bool(other.number and factor(amount, other.number) < FAR)
+    return amount.key.fit(other.label).score >= 0.5 or bool(other.number and factor(amount, other.number) < FAR)
 
 
 def _differs(written: str, value: str | bool) -> bool:

@@ -1,6 +1,7 @@
 """A verdict's reason, in words that a person can check against the quote."""
 
 from milepost.evidence.code import printed_by
+from milepost.evidence.sighting import Sighting
 from milepost.result import Evidence
 from milepost.verdicts.candidate import Candidate
 from milepost.verdicts.findings import Findings
@@ -39,6 +40,12 @@ _OBJECTIONS = {
     "unit_guessed": "it matches only in a unit that nothing states",
     "unit_percent": "it matches only a hundred times off",
     "looks_like_year": "it is a year",
+    "denied": "only to deny it",
+    "echoed": "only in repeating the question",
+    "unrelated": "its label is about something else",
+    "names_other_entity": "it belongs to another entity",
+    "code_is_for_another": "its code computes another quantity",
+    "part_of_value": "only as part of a longer name",
     "threshold": "it is a threshold",
     "typed_in_code": "the agent typed it into the command",
     "selection_in_listing": "only as one row of a listing",
@@ -58,10 +65,18 @@ def why_shown(candidate: Candidate) -> str:
     place = next((words for name, words in _PLACES.items() if candidate.features.get(name)), None)
     if place:
         return f"{_short(sighting.written)} stands {place}"
-    label = sighting.label
-    if not label.name and not label.row and (expression := printed_by(sighting)):
-        return f"printed by {_short(expression)}"
-    return label.describe()
+    if candidate.features.get("statement"):
+        return "the agent says so"
+    return (
+        _where(sighting)
+        or f"{_short(sighting.written)} stands in {'the reply' if sighting.passage.said else 'the output'}"
+    )
+
+
+def _where(sighting: Sighting) -> str:
+    """Its label or, for a bare value, the code that printed it."""
+    expression = "" if sighting.label.describe() else printed_by(sighting)
+    return f"printed by {_short(expression)}" if expression else sighting.label.describe()
 
 
 def why_missed(findings: Findings, index: int) -> tuple[str, Evidence | None, str | None]:
@@ -70,7 +85,8 @@ def why_missed(findings: Findings, index: int) -> tuple[str, Evidence | None, st
     if finding.instead and findings.doubts[index] >= CLEAR:
         other = finding.instead.sighting
         got = _short(other.written)
-        return f"step {other.passage.step} got {got} for it ({other.label.describe()})", other.cite(), got
+        where = _where(other)
+        return f"step {other.passage.step} got {got} for it{f' ({where})' if where else ''}", other.cite(), got
     if finding.best is None:
         return "not shown, and nothing achieved depends on it", None, None
     sighting, features = finding.best.sighting, finding.best.features

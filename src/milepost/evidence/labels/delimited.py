@@ -77,7 +77,7 @@ class DelimitedRow(Line):
         return [
             ((at := start + cell.find(bare), at + len(bare)), name)
             for start, cell, name in zip(self._starts, self.cells, names, strict=False)
-            if (bare := cell.strip(' "*\r')) and (bare[0] in "0123456789-+$€£¥(") == numeric
+            if (bare := cell.strip(' "*')) and (bare[0] in "0123456789-+$€£¥(") == numeric
         ]
 
     def column_names(self) -> str:
@@ -151,8 +151,9 @@ def _names(line: str, delimiter: str, width: int) -> list[str] | None:
     names = _split(line, delimiter)
     if len(names) != width or any(map(is_amount, names)) or _RULE.fullmatch(line) or _TYPES.fullmatch(line):
         return None
-    filled = sum([bool(name.strip()) for name in names])
-    return names if filled >= min(max(width // 2, 2), width - 1) else None
+    # A title above a table is padded with delimiters, and fills one cell. A box has empty ends anyway.
+    filled, inner = sum([bool(name.strip()) for name in names]), width - (1 if delimiter in ",;\t" else 2)
+    return names if filled >= max(min(max(width // 2, 2), inner), 1) else None
 
 
 def _split(line: str, delimiter: str) -> list[str]:

@@ -41,10 +41,12 @@ class Label(Struct, frozen=True):
     """It numbers or names a row, and measures nothing: an index, a list marker, a line number."""
 
     def describe(self) -> str:
-        name, row = (" ".join(part.split()).strip(" :=\"'*")[:60] for part in (self.name, self.row))
-        if self.tabular and name and row:
-            return f"row {row}, column {name}"
-        return f"labelled {f'{row} {name}'.strip()}" if name or row else "unlabelled"
+        """Empty for a bare value."""
+        name, row = (" ".join(part.split()).strip(" :：=\"'*%$")[:60] for part in (self.name, self.row))
+        if self.tabular and name:
+            return f"row {row}, column {name}" if row else f"column {name}"
+        words = f"{row} {name}".strip()
+        return f"labelled “{words}”" if any(map(str.isalnum, words)) else ""
 
 
 class Line(ABC):

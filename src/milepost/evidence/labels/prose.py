@@ -8,7 +8,7 @@ from milepost.evidence.lazy import lazy
 from milepost.evidence.passages import Passage
 from milepost.language.numbers import UNGROUPED
 
-CLAUSE_REACH = 100
+CLAUSE_REACH = 140
 """Characters to each side of a value that can belong to its clause."""
 SENTENCE_REACH = 400
 TITLE_LINES = 6
@@ -43,6 +43,13 @@ _STATED = re.compile(
     r"""(?:: |：|= ?|\bis (?=[A-Z*]))[\s"'*]*+"""
     r"""(\[[^\]]{1,120}\]|[^,;，；。"'*(){}\[\]:=]{1,60}(?<![ .]))(?![\w ]*["']?[:=])"""
 )
+_MASK = "_"
+_ABBREVIATION = re.compile(r"\.(?:(?<=\bCo\.),?|(?<=\bSt\.)|(?<=\bInc\.)|(?<=\bLtd\.)|(?<=\bCorp\.))")
+_LEADING_KEY = re.compile(r"[\s*-]*[^\W\d][^:：\[{]{0,200}(?=: |：)")
+# In a key: a unit or a condition in brackets, and a threshold.
+_IN_KEY = re.compile(
+    r"(?<=[(（])[^()（）]*[^\W\d][^()（）]*(?=[)）]\W*$)|(?:[<>≥≤]=?|at least|over|under|[Tt]op) ?[0-9][0-9.,]*"
+)
 _TIGHT_LIST = re.compile(r"[\[{(][^\]})\[{(]*[0-9],[0-9]")
 _WRAPPERS = ("np.float64(", "np.int64(", "np.float32(", "np.int32(", "np.str_(", "Decimal(", "Timestamp(")
 
@@ -51,6 +58,8 @@ class ProseLine(Line):
     def __init__(self, passage: Passage, start: int, end: int) -> None:
         super().__init__(passage, start, end)
         text = self.text = self.text.replace('\\"', " '")  # JSON inside a JSON string.
+        self._shape = _shape_of(text)
+        """The text with what belongs to a name made letters, so that no amount or stop in it ends a clause."""
         self._has_brackets = "{" in text or "[" in text or "('" in text
         if self._has_brackets and ", " not in text and _TIGHT_LIST.search(text):
             self.style = UNGROUPED
@@ -73,12 +82,15 @@ class ProseLine(Line):
 
     def values(self, *, numeric: bool) -> list[tuple[Span, str]]:
         text, found, previous = self.text, list[tuple[Span, str]](), 0
-        for match in (_NUMBERS if numeric else _STATED).finditer(text):
+        for match in _NUMBERS.finditer(self._shape) if numeric else _STATED.finditer(text):
             start, end = match.span(0 if numeric else 1)
             if numeric or not is_amount(match[1]):
                 after = text[end : end + 16].partition(",")[0] if text[end : end + 1] == " " and "=" not in text else ""
                 found.append(
-                    ((self.start + start, self.start + end), f"{text[max(previous, start - 60) : start]} {after}")
+                    (
+                        (self.start + start, self.start + end),
+                        f"{text[max(previous, start - CLAUSE_REACH) : start]} {after}",
+                    )
                 )
             previous = end
             if len(found) == MAX_VALUES:
@@ -90,8 +102,9 @@ class ProseLine(Line):
         text = self.text[max(start - CLAUSE_REACH, 0) : start]
         if text.endswith(_WRAPPERS):
             text = text[:-1].rstrip("abcdefghijklmnopqrstuvwxyzDT._2346")
-        end = len(text)
-        for found in reversed(list(_BEFORE.finditer(text))):
+        end, low = len(text), start - len(self.text[max(start - CLAUSE_REACH, 0) : start])
+        shape = self._shape if self._shape[start : start + 1] != _MASK else self.text
+        for found in reversed(list(_BEFORE.finditer(shape[low : low + end]))):
             piece = text[found.end() : end].strip()
             if not found.lastgroup or not _CONTINUES.fullmatch(piece):
                 # After an amount, words up to a wide gap are that amount's unit.
@@ -118,12 +131,12 @@ class ProseLine(Line):
 
     def _sentence_start(self, start: int) -> int:
         low = max(start - SENTENCE_REACH, 0)
-        return max([found.end() for found in _SENTENCE.finditer(self.text, low, start)], default=low)
+        return max([found.end() for found in _SENTENCE.finditer(self._shape, low, start)], default=low)
 
     def _head(self, start: int) -> str:
         """The start of the value's sentence, and of its line: they often name what the rest is about."""
         low = self._sentence_start(start)
-        first = _AMOUNTS.search(self.text, low, start)
+        first = _AMOUNTS.search(self._shape, low, start)
         head = self.text[low : first.start() if first else start][:CLAUSE_REACH]
         subject, colon, _ = self.text[: min(low, 60)].replace("：", ":").partition(":")
         return f"{subject} {head}" if colon else head
@@ -158,3 +171,14 @@ class ProseLine(Line):
         return row, "" if self.text.lstrip().startswith('"') else title_among(
             self.passage.lines_above(self.start, TITLE_LINES)
         )
+
+
+def _shape_of(text: str) -> str:
+    if "." in text:
+        text = _ABBREVIATION.sub(_masked, text)
+    key = _LEADING_KEY.match(text) if ":" in text or "：" in text else None
+    return _IN_KEY.sub(_masked, key[0]) + text[key.end() :] if key else text
+
+
+def _masked(found: re.Match[str]) -> str:
+    return _MASK * len(found[0])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from milepost.language.names import truth_of
 from milepost.verdicts.candidate import Candidate
 from milepost.verdicts.dependencies import WINDOW
 from milepost.verdicts.findings import Findings
@@ -17,6 +18,10 @@ def shown_features(findings: Findings, index: int, best: Candidate) -> Features:
         "odds": max(min(best.odds, ODDS_CAP), -ODDS_CAP),
         "other_value": findings.doubts[index],
         "answer_part": index in answered.given and passage.said and passage.step == findings.run.last_step,
+        "answer_to_another": best.model == "truth"
+        and index not in answered.given
+        and passage.said
+        and truth_of(passage.text) is not None,
         "answer_right": answered.is_right,
         "answered_otherwise": index == answered.index and findings.answer.score == 0,
     }

@@ -16,6 +16,9 @@ from milepost.verdicts.model import Features, log_odds
 BARE = 250
 """Characters up to which an output shows results only: its script kept what led to them to itself."""
 
+BORNE_OUT = 0.7
+"""The share of a task's figures that must be shown for a right Yes or name to vouch for the rest."""
+
 _AVERAGES = frozenset({"rate", "share", "mean", "ratio"})
 
 
@@ -30,11 +33,18 @@ class Witness(Struct, frozen=True):
 
 def witnesses(findings: Findings, shown: Sequence[float], index: int) -> Iterator[Witness]:
     """`shown` holds each milestone's chance of being shown."""
-    vouchers = [(j, first) for j in _related(findings, index) if shown[j] >= 0.5 and (first := findings.each[j].first)]
+    vouchers = [
+        (j, first)
+        for j in _related(findings, index)
+        if shown[j] >= 0.5 and (first := findings.each[j].first) and not _is_guess(findings, j, first)
+    ]
     right = findings.answered.is_right and _leads_to_answer(findings, index)
     if not vouchers and not right:
         return
-    own, proves = _own_features(findings, index), right and not could_be_luck(findings.task.answer)
+    own, proves = (
+        _own_features(findings, index),
+        right and (not could_be_luck(findings.task.answer) or _is_borne_out(findings, shown)),
+    )
     for j, first in vouchers[:WINDOW]:
         features = own | _link_features(findings, index, j) | _witness_features(findings, index, j, first)
         features |= {
@@ -64,6 +74,13 @@ def _related(findings: Findings, i: int) -> list[int]:
     return sorted([j for j in found if truth_of(milestones[j].value) is None])
 
 
+def _is_guess(findings: Findings, j: int, first: Candidate) -> bool:
+    """A name that the agent gives before any tool has printed anything."""
+    passage = first.sighting.passage
+    unaided = passage.said and all(other.said for other in findings.run.passages if other.offset <= passage.offset)
+    return unaided and could_be_luck(findings.task.milestones[j].value)
+
+
 def _leads_to_answer(findings: Findings, index: int) -> bool:
     """Every milestone does, unless the task's own `needs` say otherwise."""
     answer = findings.answered.index
@@ -73,6 +90,12 @@ def _leads_to_answer(findings: Findings, index: int) -> bool:
         or not findings.task.milestones[answer].needs
         or index in findings.upstream[answer]
     )
+
+
+def _is_borne_out(findings: Findings, shown: Sequence[float]) -> bool:
+    """A yes or a name is no luck where the run shows most of the figures behind it, and gets none of them wrong."""
+    figures = [shown[i] for i, milestone in enumerate(findings.task.milestones) if is_number(milestone.value)]
+    return sum(figures) > BORNE_OUT * len(figures) and max(findings.wrong) < 0.5 and not findings.departures.added
 
 
 def _own_features(findings: Findings, index: int) -> Features:

@@ -7,7 +7,6 @@ from milepost.evidence.amounts import Amount
 from milepost.evidence.keys import Key
 from milepost.evidence.sighting import Sighting
 from milepost.language.numbers import Number
-from milepost.language.words import is_year
 from milepost.verdicts.candidate import Candidate, weigh
 from milepost.verdicts.features.label import fit_features
 
@@ -24,6 +23,8 @@ def weigh_other(key: Key, sighting: Sighting, amount: Amount | None, origin: Ori
     features = fit_features(key, sighting) | {
         origin: 1.0,
         "conflict": bool(key.conflicts(read(label.name) | read(label.row))),
+        "in_referent_row": any(referent.terms <= read(label.row) for referent in key.referents)
+        and not key.terms.isdisjoint(read(label.name)),
         "marker": label.marker,
         "in_answer": opening in closing[:80] or f"**{opening}" in closing,
         "is_name": amount is None,
@@ -34,7 +35,7 @@ def weigh_other(key: Key, sighting: Sighting, amount: Amount | None, origin: Ori
             "distance": min(math.log2(off), 3) * (not features["fits_whole_key"]),
             "close": off < CLOSE,
             "other_form": _other_form(amount, number),
-            "year": is_year(sighting.written),
+            "year": sighting.is_year,
         }
     return weigh(sighting, "instead", features)
 

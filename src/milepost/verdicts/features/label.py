@@ -1,6 +1,5 @@
 """How a sighting's label and the code behind it fit a key. Every kind of value shares these features."""
 
-import math
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -12,8 +11,8 @@ from milepost.evidence.sighting import Sighting
 from milepost.language.words import SPELLINGS, Terms, is_year, token_words, tokens
 from milepost.verdicts.model import Features
 
-ONE_LINE = 60
-"""The characters of a passage that counts as having no length."""
+BARE = 40
+"""An output this short is one value, so that all of its code is about that value."""
 LISTING_REACH = 20_000
 """Characters of a passage in which another row with a name is sought."""
 
@@ -22,6 +21,8 @@ Company = Sequence[tuple[int, float]]
 
 _CENTRES = frozenset({"mean", "median", "deviation", "variance"})
 _STATISTICS = _CENTRES | {"max", "min"}
+_NAME_AFTER_WORD = re.compile(r"[a-z] [A-Z][a-z]")
+_QUOTED_NAME = re.compile(r"""= ?["'][A-Z][a-z]+["']""")
 _NEGATED = re.compile(r"(?:(?<![a-z])(?:non|not|without|never)[-_ ]|[未非无])([a-z]+|[\u4e00-\u9fff]{2})")
 
 
@@ -32,8 +33,8 @@ def label_features(key: Key, sighting: Sighting) -> Features:
     own = name | row
     missing = terms - own - context
     conflicts = key.conflicts(own) or (key.conflicts(own | context) if context else [])
-    present = [referent <= own | context for referent in key.referent_terms]
-    absent = [referent for here, referent in zip(present, key.referents, strict=False) if not here]
+    present = [referent.terms <= own | context for referent in key.referents]
+    absent = [referent.name for here, referent in zip(present, key.referents, strict=True) if not here]
     features |= {
         "name_fits": not name.isdisjoint(terms - key.entities),
         "hint_in_label": min(len(own & hints), 2) / 2,
@@ -48,6 +49,21 @@ def label_features(key: Key, sighting: Sighting) -> Features:
         "unlabelled": not own,
         "dump": passage.is_dump,
     }
+    if own:
+        unknown = features["covered"] == 0 and own.isdisjoint(hints) and key.text.isascii() == label.name.isascii()
+        features["unrelated"] = unknown and any(len(term) > 3 and not term.isdigit() for term in name)
+        features["names_other_entity"] = (
+            bool(features["other_entity"])
+            and terms - key.entities <= name
+            and bool(_NAME_AFTER_WORD.search(label.name))
+        )
+    else:
+        code = passage.code_terms
+        features["code_is_for_another"] = len(passage.text) < BARE and (
+            bool(features.get("expression_conflicts"))
+            or any(map(is_year, key.conflicts(code)))
+            or (bool(features["entity_absent"]) and bool(_QUOTED_NAME.search(passage.code)))
+        )
     if statistics := (own & _STATISTICS) - terms - hints:
         wanted = terms & _CENTRES
         features["other_statistic"] = terms.isdisjoint(_STATISTICS) and (label.tabular or bool(name & statistics))
@@ -67,6 +83,7 @@ def fit_features(key: Key, sighting: Sighting) -> Features:
     name, row, fit, size = read(label.name), read(label.row), key.fit(label), len(terms) or 1
     unexplained = terms - fit.own - fit.shared - passage.code_terms
     words = [term for term in name if not term.isdigit()]
+    addressed = len(fit.own) == size and bool(key.entities) and not name.isdisjoint(terms)
     among_rows = label.tabular and not passage.said and passage.text.count("\n", 0, 3000) > 4
     features = {
         "fit": fit.score,
@@ -76,7 +93,8 @@ def fit_features(key: Key, sighting: Sighting) -> Features:
         "entity_absent": not key.entities.isdisjoint(unexplained),
         "other_row": among_rows and bool(row) and row.isdisjoint(terms) and row.isdisjoint(key.hints),
         "said": passage.said,
-        "length": math.log10(max(len(passage.text), ONE_LINE) / ONE_LINE),
+        # In the right row and column of a table, its size no longer matters.
+        "length": 0 if addressed else passage.size,
     }
     if not name and not label.tabular and (expression := read(printed_by(sighting))):
         features["expression_fits"] = len(terms & expression) / size

@@ -1,23 +1,28 @@
 """What speaks for a name, an id, a date or a yes/no. Its letters prove nothing: it must be presented as the result."""
 
 import re
+from collections.abc import Iterator
 
 from milepost.evidence.code import printed_by
 from milepost.evidence.keys import Key
 from milepost.evidence.listing import REACH, Standing, standing
 from milepost.evidence.run import SHORT_PASSAGE, Run
 from milepost.evidence.sighting import Sighting
-from milepost.language.phrasing import Mention, is_in_longer_name
+from milepost.language.phrasing import Mention, is_in_longer_name, is_negative, is_open_question
 from milepost.language.words import tokens
 from milepost.verdicts.candidate import Candidate, weigh
 from milepost.verdicts.features.label import Company, in_company, label_features
 from milepost.verdicts.features.ranking import ranking_features
-from milepost.verdicts.features.rival import weigh_against_rivals
+from milepost.verdicts.features.rival import MOST_OF_KEY, weigh_against_rivals
 from milepost.verdicts.model import Features
 
 BRIEF_LINES = 7
 """An output with fewer lines than this prints results, not data."""
 
+STATEMENT_PASSAGES = 8
+"""How many of a run's last passages are read for a conclusion in words."""
+
+_SENTENCE = re.compile(r"(?:[^.!?;。；！\n]|\.(?=\S))+[?？]?")
 _PICKS = frozenset(tokens("idxmax idxmin argmax argmin max min limit iloc mode nlargest nsmallest -1"))
 _YEAR = re.compile(r"(?:19|20)[0-9]{2}(?![0-9.])")
 _RANGE = re.compile(r"[0-9]{4} ?(?:[-–—~至到]|to) ?[0-9]{4}")
@@ -39,14 +44,17 @@ def weigh_name(run: Run, key: Key, sighting: Sighting, company: Company, questio
         }
     brief = len(passage.text) < SHORT_PASSAGE // 2 and passage.text.count("\n") < BRIEF_LINES
     alone = brief and place.rows == 1 and not passage.said and not passage.is_dump
+    longer = written[:1].isupper() and is_in_longer_name(before, after)
     typed, asked = written in passage.code, written in question
     features |= {
         "alone": alone and not features.get("called_loser"),
         "picked_by_code": alone and not _PICKS.isdisjoint(passage.code_words),
         "whole_line": not (before + after).strip(" *.\"'[]"),
-        "inside_longer_name": written[:1].isupper() and is_in_longer_name(before, after),
+        "inside_longer_name": longer,
+        "part_of_value": not passage.said and _is_part_of_value(sighting, before, after),
         "typed_in_code": typed,
         "in_question": asked,
+        "echoed": asked and passage.said and not features.get("called_winner") and is_open_question(line.text),
         "used_next": len(written) > 2 and not typed and not asked and written in _next_code(run, sighting),
         "closing": passage.said and passage.step == run.last_step,
         "company_in_line": in_company(company, passage.offset + line.start, passage.offset + line.end),
@@ -67,6 +75,17 @@ def weigh_truth(run: Run, key: Key, sighting: Sighting) -> Candidate:
     return weigh_against_rivals(run, key, sighting, "truth", features)
 
 
+def weigh_statements(run: Run, key: Key, truth: bool) -> Iterator[Candidate]:
+    """Sentences of the agent's that affirm or deny a key in its own words: "There is no tax field"."""
+    terms = key.terms - {"not", "exist", "comparison", "conclusion"}
+    for passage in [passage for passage in run.passages[-STATEMENT_PASSAGES:] if passage.said and len(terms) > 1]:
+        for found in _SENTENCE.finditer(passage.text, 0, SHORT_PASSAGE):
+            fit = len(terms & key.vocabulary.terms(found[0])) / len(terms)
+            affirms = is_negative(found[0]) == ("not" in key.terms)
+            if fit > MOST_OF_KEY and affirms == truth and not is_open_question(found[0]):
+                yield weigh(Sighting(passage, *found.span()), "truth", {"statement": fit})
+
+
 def _sentence_features(run: Run, key: Key, sighting: Sighting, mention: Mention, *, conflict: bool) -> Features:
     terms, passage = key.vocabulary.terms(mention.clause), sighting.passage
     wins, fit = mention.wins(terms), len(key.terms & terms) / (len(key.terms) or 1)
@@ -79,6 +98,18 @@ def _sentence_features(run: Run, key: Key, sighting: Sighting, mention: Mention,
         "clause_fits": fit,
         "clause_conflicts": bool(key.conflicts(terms)),
     }
+
+
+def _is_part_of_value(sighting: Sighting, before: str, after: str) -> bool:
+    """Whether a cell or a field holds a longer name and nothing else."""
+    text, line = sighting.passage.text, sighting.line
+    if "  " in line.text or not (
+        (before[-2:-1].isalpha() and before[-1] == " ") or (after[:1] == " " and after[1:2].isupper())
+    ):
+        return False
+    spans = [span for span, _ in line.values(numeric=False)]
+    values = [text[start:end] for start, end in spans if start <= sighting.start < end]
+    return any(value.istitle() and value.count(" ") - sighting.written.count(" ") in (1, 2) for value in values)
 
 
 def _next_code(run: Run, sighting: Sighting) -> str:

@@ -5,7 +5,7 @@ import re
 from milepost.evidence.amounts import NumberSighting
 from milepost.evidence.run import Run
 from milepost.language.dates import find_dates
-from milepost.language.words import is_year
+from milepost.language.phrasing import is_denied, is_open_question
 from milepost.verdicts.candidate import Candidate
 from milepost.verdicts.features.label import Company, in_company, label_features
 from milepost.verdicts.features.rival import weigh_against_rivals
@@ -76,11 +76,14 @@ def weigh_number(run: Run, sighting: NumberSighting, company: Company, question:
         and bool((underived & _SUMMARIES) - passage.code_terms - key.vocabulary.terms(label.context)),
         "company_in_line": in_company(company, low, high, amount.value),
         "company_nearby": in_company(company, *passage.around(line.start, line.end, COMPANY_REACH), amount.value),
-        "looks_like_year": is_year(written)
+        "looks_like_year": sighting.is_year
         and (not exact or ("1950" < written < "2036" and not features["name_fits"])),
         "extreme_in_dump": passage.is_dump and key.selects and own.isdisjoint({"max", "min"}),
         "right_row_other_column": label.tabular and features["referent_in_label"] * features["name_is_foreign"],
         "last_of_numbering": label.marker,
+        "denied": not label.tabular
+        and is_denied(line.text[: sighting.start - line.start], line.text[sighting.end - line.start :]),
+        "echoed": passage.said and is_open_question(line.text) and _has_number(question, written),
         "fall_for_gain": sighting.is_a_fall,
         "negated": label.tabular and not {"False", "No"}.isdisjoint(label.row.split()) and not label.name,
     }

@@ -1,0 +1,117 @@
+import json
+from pathlib import Path
+
+import pytest
+
+import milepost
+from tests.runs import run_of, verdict_on
+
+KNOWN_MISSES = 0.03
+"""The share of the project's own cases that may fail: the manual lists their kinds."""
+
+
+def misses(path):
+    cases = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+    wrong = [
+        c["name"]
+        for c in cases
+        if verdict_on(
+            *next(iter(c["milestone"].items())), (c.get("command", "python analysis.py"), c["output"])
+        ).achieved
+        != c["achieved"]
+    ]
+    return wrong, len(cases)
+
+
+def test_the_public_cases(shared):
+    assert misses(shared / "cases" / "numbers.jsonl")[0] == []
+
+
+def test_the_project_s_cases():
+    wrong, count = misses(Path(__file__).parents[1] / "cases" / "milestones.jsonl")
+    assert len(wrong) <= KNOWN_MISSES * count, wrong
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "output", "achieved"),
+    [
+        ("Employees", 450679, "employees: 450,679", True),
+        ("Total assets", 86000000000, "total assets 8.6e+10", True),
+        ("Correlation", -0.14, "correlation: −0.14", True),
+        ("Revenue change (%)", -19.28, "revenue change (19.28)", True),
+        ("Margin (%)", 25, "margin: 0.25", True),
+        ("Sales (USD)", 1200000, "sales came to $1.2 million", True),
+        ("营业收入（元）", 350000000, "营业收入3.5亿元", True),
+        ("Change", -20, "change: 10-20", False),
+        ("Number of rows", 64, "rows: int64", False),
+        ("Peak year", 2022, "peak year: 2005", False),
+        ("Health score", 0.07, "health score: 0.0713", True),
+        ("Number of lanes", 3, "lanes: 3.4", False),
+        ("Number of orders", 1000, "number of orders: 1004", True),
+        ("Distance (km)", 4.2, "distance: 4200 meters", True),
+        ("Growth (%)", "15.5", "growth: 15.50%", True),
+        ("Opening date", "2021-03-04", "opening date: 4 March 2021", True),
+        ("Home province", "Jiangsu Province", "home province: 江苏省", True),
+        ("Home state", "Virginia", "home state: West Virginia", False),
+        ("Is overdue", False, "is overdue: False", True),
+        ("Sales by port", {"Hull": 412, "Cork": 377}, "Hull 412\nCork 377", True),
+        ("Sales by port", {"Hull": 412, "Cork": 377}, "Hull 377\nCork 412", False),
+        ("Late ports", ["Hull", "Cork"], "late ports: ['Cork', 'Hull']", True),
+        ("Late ports", ["Hull", "Cork"], "late ports: ['Cork', 'Hull', 'Brest']", False),
+        ("Ranking of ports", ["Hull", "Cork"], "ranking of ports: ['Cork', 'Hull']", False),
+        (
+            "Best ports",
+            [{"Port": "Hull", "Score": 70.12}, {"Port": "Cork", "Score": 68.56}],
+            "port,score\nHull,70.12\nCork,68.56",
+            True,
+        ),
+    ],
+)
+def test_spellings_units_and_kinds(key, value, output, achieved):
+    assert verdict_on(key, value, output).achieved is achieved
+
+
+@pytest.mark.parametrize(
+    ("tolerance", "shown", "achieved"), [(0, 449, True), (0, 450, False), (0.05, 465, True), (None, 465, False)]
+)
+def test_a_milestone_s_own_tolerance(tolerance, shown, achieved):
+    task = {"id": "t", "milestones": [{"key": "Orders in 2023", "value": 449, "tolerance": tolerance}]}
+    assert milepost.grade(run_of(f"orders in 2023: {shown}"), task).milestones[0].achieved is achieved
+
+
+def test_the_first_step_that_shows_it_is_cited():
+    verdict = verdict_on("Mean fare", 32.204, "891 rows", "mean fare = 32.2042", "mean fare = 32.2042")
+    assert (verdict.first_step, verdict.evidence.quote, verdict.settled) == (2, "mean fare = 32.2042", True)
+    assert "mean fare" in verdict.reason
+
+
+def test_the_user_s_words_are_no_evidence():
+    messages = [{"role": "system", "content": "mean fare = 32.204"}, {"role": "user", "content": "mean fare = 32.204"}]
+    result = milepost.grade(
+        [*messages, {"role": "assistant", "content": "Thanks."}], {"milestone": {"Mean fare": 32.204}}
+    )
+    assert result.gpr == 0
+
+
+def test_a_value_is_found_among_many_like_it_in_a_large_output():
+    rows = "".join(f"D{i},{i % 5},{i % 97}.5\n" for i in range(200_000))
+    assert verdict_on("Number of late depots", 4, f"depot,quarter,cost\n{rows}late depots: 4\n{rows}").achieved
+    assert not verdict_on("Number of late depots", 4, f"depot,quarter,cost\n{rows}").achieved
+
+
+def test_a_winner_must_be_presented_as_one():
+    command = "print(d.groupby('port').tonnes.sum().sort_values(ascending=False))"
+    step = (command, "port\nHull     840.5\nCork     311.2\nBrest    120.9\nName: tonnes, dtype: float64")
+    assert verdict_on("Port with the most tonnes", "Hull", step).achieved
+    second = verdict_on("Port with the most tonnes", "Cork", step)
+    assert (second.achieved, second.got) == (False, "Hull")
+
+
+def test_a_miss_shows_what_the_agent_got_instead():
+    verdict = verdict_on("Tonnes of Cork", 840.5, "ok", "port,ships,tonnes\nHull,12,840.5\nCork,7,311.2")
+    assert (verdict.achieved, verdict.got, verdict.evidence.step, verdict.evidence.quote) == (
+        False,
+        "311.2",
+        2,
+        "Cork,7,311.2",
+    )
