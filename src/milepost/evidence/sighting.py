@@ -40,9 +40,4 @@ class Sighting:
         return is_year(self.written) and not is_stated(self.passage.text, self.start)
 
     def cite(self) -> Evidence:
-        """Quote the place; a cell that is alone in its row comes with the header just above it."""
-        start, label = self.start, self.label
-        if self.number and label.tabular and not label.row and label.name:
-            header = self.passage.text.rfind(label.name, max(start - 200, 0), start)
-            start = header if header >= 0 else start
-        return self.passage.cite(start, self.end)
+        return self.passage.cite(self.start, self.end)

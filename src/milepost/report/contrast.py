@@ -23,4 +23,6 @@ def print_contrast(screen: Screen, task: Task, results: Sequence[Result]) -> Non
         at_break = [v for v in causes if v.got is not None and v.evidence and v.evidence.step == result.break_step]
         for verdict in (at_break or causes)[:1]:
             print_verdict(screen, verdict)
-            print_grounds(screen, "" if verdict.evidence else verdict.reason, verdict.evidence)
+            # A bare number says nothing without its label, which the reason has.
+            bare = verdict.evidence is None or not any(map(str.isalpha, verdict.evidence.quote))
+            print_grounds(screen, verdict.reason if bare else "", verdict.evidence)

@@ -36,7 +36,7 @@ def operands(value: float, pool: Sequence[tuple[int, float]], terms: Terms) -> t
             quotients = (a / b, b / a, a * b, a / total, b / total, total / 2)
             if _any_is(target, quotients, error, powers) or _any_is(target, (gap / a, gap / b), 2 * error, powers):
                 return k, i
-    if precision >= RICH and _any_is(target, (pool[0][1],), 2 / precision, powers):
+    if precision >= RICH and _any_is(target, (pool[0][1],), 2 / precision, powers[1:]):
         return (pool[0][0],)  # The same amount in another unit.
     for size in range(3, len(pool) + 1):
         total = abs(sum([each for _, each in pool[:size]]))

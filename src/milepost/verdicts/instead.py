@@ -15,7 +15,7 @@ from milepost.language.names import name_words, truth_of
 from milepost.language.numbers import Number, find_numbers, rounds_to
 from milepost.verdicts.candidate import Candidate
 from milepost.verdicts.direct import Name, Part, Search
-from milepost.verdicts.features.instead import Origin, factor, weigh_other
+from milepost.verdicts.features.instead import Origin, factor, is_named_so, weigh_other
 
 FAR = 30
 """A number this many times off is another quantity, unless its label fits the key well."""
@@ -126,7 +126,11 @@ class Others:
 
 
 def _is_near(amount: Amount, other: Sighting) -> bool:
-    return amount.key.fit(other.label).score >= 0.5 or bool(other.number and factor(amount, other.number) < FAR)
+    return (
+        is_named_so(amount.key, other.label)
+        or amount.key.fit(other.label).score >= 0.5
+        or bool(other.number and factor(amount, other.number) < FAR)
+    )
 
 
 def _differs(written: str, value: str | bool) -> bool:

@@ -42,6 +42,7 @@ _OBJECTIONS = {
     "looks_like_year": "it is a year",
     "denied": "only to deny it",
     "echoed": "only in repeating the question",
+    "housekeeping": "it is the tool's own bookkeeping",
     "unrelated": "its label is about something else",
     "names_other_entity": "it belongs to another entity",
     "code_is_for_another": "its code computes another quantity",

@@ -10,6 +10,8 @@ HEADER_REACH = 60_000
 """Characters above a row in which its header is sought."""
 WRAP_REACH = 20_000
 """Characters above a row in which the earlier blocks of a wrapped frame are sought."""
+FOOTER_REACH = 4000
+"""Characters below a row in which a series' footer is sought."""
 OUTER_LINES = 30
 """Rows above in which an outer index, printed only once, is sought."""
 
@@ -20,7 +22,6 @@ _WORD, _WORDS = re.compile(r"\S+"), re.compile(r"\S+(?: \S+)*")
 _NOT_A_ROW = re.compile(r"[=：{\[，。]|:(?: |$)|->")
 _AMOUNT_WITH_UNIT = re.compile(r"[0-9][%)]? [a-z(\u4e00-\u9fff]")
 _RULE = re.compile(r"[\s.=-]+")
-_SERIES_NAME = re.compile(r"\nName: ([^\n]*?)(?:, (?:Length|dtype)|\n|$)")
 _QUANTILES = {"50%": "median", "25%": "first quartile q1", "75%": "third quartile q3"}
 
 
@@ -73,6 +74,8 @@ class AlignedRow(Line):
     def _headers(self) -> list[tuple[int, str]]:
         """The header's lines, top first, each after its offset. A frame can have two levels of names."""
         text, block = self.passage.text, self._block
+        if self._series_name is not None:
+            return []  # Above a series stand the names of its index, not of its values.
         low = max(block, self.start - HEADER_REACH)
         wordy = [found.start(1) for found in WORDY_LINE.finditer(text, low, self.start)]
         # A block's first line may name its columns with numbers: months, or the index of a transposed frame.
@@ -117,9 +120,9 @@ class AlignedRow(Line):
             name = header[low:end].strip().rpartition("  ")[2] if header[end : end + 1] in (" ", "") else ""
             # The upper name of two levels is printed once, over the first of its columns.
             return " ".join([*(upper[0][1][:end].split()[-1:] if upper else ()), _QUANTILES.get(name, name)])
-        names = header.split()
-        if len(names) == len(cells):
-            return names[index]
+        for names in (_WORDS.findall(header), header.split()):
+            if len(names) == len(cells):
+                return str(names[index])
         high = cells[index + 1].start() - 1 if index + 1 < len(cells) else len(header)
         return " ".join([found[0] for found in _WORDS.finditer(header) if found.start() < high and found.end() > start])
 
@@ -142,12 +145,24 @@ class AlignedRow(Line):
         return found
 
     @lazy
+    def _series_name(self) -> str | None:
+        """The name in the footer of the pandas series that this is a row of; None for any other table."""
+        text, reach = self.passage.text, self.end + FOOTER_REACH
+        at = text.find("dtype: ", self.end, reach)
+        if at < 0 or sum([bool(is_amount(cell[0])) for cell in self.cells[1:]]) > 2 or "\n\n" in text[self.end : at]:
+            return None
+        rows = text[self.end + 1 : at].split("\n")
+        if any(len(row) != len(self.text) for row in rows[:-1] if not row.lstrip().startswith("..")):
+            return None
+        return rows[-1].removeprefix("Name: ").rstrip(", ").partition(", Length")[0]
+
+    @lazy
     def _context(self) -> str:
         passage, text = self.passage, self.passage.text
         if self._headers:
-            return titles_among(passage.lines_above(self._headers[0][0], 2)) if self._headers[0][0] else ""
+            top, line = self._headers[0]
+            unit = line.partition("  ")[0] if line.startswith("(") else ""
+            return f"{titles_among(passage.lines_above(top, 2)) if top else ''} {unit}".strip()
         wordy = WORDY_LINE.findall("\n" + text[max(self.start - 3000, 0) : self.start])
-        end = text.find("\n\n", self.end, self.end + 4000)
-        footer = _SERIES_NAME.search(text, self.end, self.end + 4000 if end < 0 else end)
         title = title_among(passage.lines_above(self.start, 1)) or title_among(reversed(wordy[-3:]))
-        return f"{title} {footer[1] if footer else ''}".strip()
+        return f"{title} {self._series_name or ''}".strip()

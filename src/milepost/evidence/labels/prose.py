@@ -33,6 +33,7 @@ _CONTINUES = re.compile(r"(?:[\s=≈/÷×*+()（$€£¥–~>-]|\bto\b|至|到)*
 _ASIDE = re.compile(r"[^()（）0-9]{1,50}(?:(?:19|20)[0-9]{2})?(?=[)）])")
 _SENTENCE = re.compile(r"[;；。]|[.!?]\s|, (?:whereas|while|but) ")
 _WORD_PAIR = re.compile(r"""\b\w++=["']?[^\W\d][\w./-]*+(?!\()""")
+_SUBJECT = re.compile(r"\s*([^:=]{1,60}): +\w+ ?=")
 _LAST_KEY = re.compile(r"[\w ]*[:=]\s*[0-9/.-]*\s*$")
 _ENUMERATED = re.compile(r"[^0-9,;，；。]{0,10}(?:,? and |, |[、和与及])[$€£¥ ]*")
 _AND = re.compile(r",? and |, |[、和与及]")
@@ -71,6 +72,8 @@ class ProseLine(Line):
         if not record and self.text.count("=") > 1 and (pairs := _WORD_PAIR.findall(self.text)):
             # As in a log line: the pairs whose values are words say what the others are about.
             record, name = [pair for pair in pairs if self.text[start:end] not in pair], _WORD_PAIR.sub("", name)
+        if subject := _SUBJECT.match(self.text, 0, start + 1):
+            record = [*record, subject[1]]
         if name.rstrip().endswith((":", "=")) and (head[:1].islower() or not name[:1].islower()):
             head = _LAST_KEY.sub("", head.replace(name.strip(), ""))  # Another value's key is not about this one.
         if "respectively" in self.text or "分别" in self.text:

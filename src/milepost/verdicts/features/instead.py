@@ -5,6 +5,7 @@ from typing import Literal
 
 from milepost.evidence.amounts import Amount
 from milepost.evidence.keys import Key
+from milepost.evidence.labels import Label
 from milepost.evidence.sighting import Sighting
 from milepost.language.numbers import Number
 from milepost.verdicts.candidate import Candidate, weigh
@@ -29,6 +30,8 @@ def weigh_other(key: Key, sighting: Sighting, amount: Amount | None, origin: Ori
         "in_answer": opening in closing[:80] or f"**{opening}" in closing,
         "is_name": amount is None,
     }
+    if is_named_so(key, label):
+        features |= {"named_so": 1, "length": 0}
     if amount is not None and (number := sighting.number):
         off = factor(amount, number)
         features |= {
@@ -38,6 +41,14 @@ def weigh_other(key: Key, sighting: Sighting, amount: Amount | None, origin: Ori
             "year": sighting.is_year,
         }
     return weigh(sighting, "instead", features)
+
+
+def is_named_so(key: Key, label: Label) -> bool:
+    """Whether a value's own name is the key, or a good part of it and nothing else."""
+    name = key.vocabulary.terms(label.name)
+    return (
+        not label.tabular and name <= key.terms and len(name) >= min(len(key.terms), max(len(key.terms) / 2, 2), 3) > 0
+    )
 
 
 def factor(amount: Amount, number: Number) -> float:

@@ -9,6 +9,7 @@ from milepost.evidence.keys import Key
 from milepost.evidence.passages import Passage
 from milepost.evidence.sighting import Sighting
 from milepost.language.words import SPELLINGS, Terms, is_year, token_words, tokens
+from milepost.language.words import terms as terms_in
 from milepost.verdicts.model import Features
 
 BARE = 40
@@ -23,6 +24,7 @@ _CENTRES = frozenset({"mean", "median", "deviation", "variance"})
 _STATISTICS = _CENTRES | {"max", "min"}
 _NAME_AFTER_WORD = re.compile(r"[a-z] [A-Z][a-z]")
 _QUOTED_NAME = re.compile(r"""= ?["'][A-Z][a-z]+["']""")
+_HOUSEKEEPING = terms_in(tokens("elapsed took ms port pid seed memory phone version status exit columns bytes kb mb"))
 _NEGATED = re.compile(r"(?:(?<![a-z])(?:non|not|without|never)[-_ ]|[未非无])([a-z]+|[\u4e00-\u9fff]{2})")
 
 
@@ -51,7 +53,14 @@ def label_features(key: Key, sighting: Sighting) -> Features:
     }
     if own:
         unknown = features["covered"] == 0 and own.isdisjoint(hints) and key.text.isascii() == label.name.isascii()
-        features["unrelated"] = unknown and any(len(term) > 3 and not term.isdigit() for term in name)
+        features["unrelated"] = unknown and label.name.endswith((":", "=", "：")) and bool(name)
+        features["housekeeping"] = (
+            terms.isdisjoint(name or row)
+            and hints.isdisjoint(own)
+            and not _HOUSEKEEPING.isdisjoint((name or row) - terms)
+            and len(name or row) < 4
+            and (unknown or not label.tabular)
+        )
         features["names_other_entity"] = (
             bool(features["other_entity"])
             and terms - key.entities <= name

@@ -81,8 +81,7 @@ def weigh_number(run: Run, sighting: NumberSighting, company: Company, question:
         "extreme_in_dump": passage.is_dump and key.selects and own.isdisjoint({"max", "min"}),
         "right_row_other_column": label.tabular and features["referent_in_label"] * features["name_is_foreign"],
         "last_of_numbering": label.marker,
-        "denied": not label.tabular
-        and is_denied(line.text[: sighting.start - line.start], line.text[sighting.end - line.start :]),
+        "denied": is_denied(line.text[: sighting.start - line.start], line.text[sighting.end - line.start :]),
         "echoed": passage.said and is_open_question(line.text) and _has_number(question, written),
         "fall_for_gain": sighting.is_a_fall,
         "negated": label.tabular and not {"False", "No"}.isdisjoint(label.row.split()) and not label.name,
