@@ -17,7 +17,7 @@ from milepost.language.numbers import find_numbers, rounds_to, whole_number
 from milepost.settings import Settings
 from milepost.verdicts import model
 from milepost.verdicts.answer import grade_answer
-from milepost.verdicts.features.context import shown_features
+from milepost.verdicts.features.context import overlooked_features, shown_features
 from milepost.verdicts.features.inference import witnesses
 from milepost.verdicts.findings import Findings
 from milepost.verdicts.milestones import shown_chances
@@ -26,6 +26,8 @@ PULL = 1.5
 """The precision of each prior: a weight is expected within about 1 of it. Cross-validation is flat from 0.5 to 4."""
 RULE = 6.0
 """A prior this large says what the label rules demand, and stays."""
+UNSEEN = 0.03
+"""Below this chance of being shown, an achieved milestone of a run counts as overlooked."""
 DEBATABLE = 0.6
 """The weight of a label on which careful readers could differ."""
 CASE = 2.0
@@ -133,12 +135,15 @@ def fit(examples):
         if f.each[i].best
     ]
     model.WEIGHTS["shown"] = regress(shown, start["shown"])
-    unshown = [
-        (rows, label["achieved"], w)
-        for f, i, label, w in milestones
-        if label["evidence_type"] != "direct"
-        and (rows := [witness.features for witness in witnesses(f, shown_chances(f), i)])
-    ]
+    unshown, unexplained = [], []
+    for findings, index, label, weight in milestones:
+        chances = shown_chances(findings)
+        rows = [witness.features for witness in witnesses(findings, chances, index)]
+        if rows and label["evidence_type"] != "direct":
+            unshown.append((rows, label["achieved"], weight))
+        elif not rows and chances[index] < UNSEEN and "debatable" in label:
+            unexplained.append(([overlooked_features(findings, chances, index)], label["achieved"], weight))
+    model.WEIGHTS["overlooked"] = regress(unexplained, start["overlooked"])
     model.WEIGHTS["inferred"] = regress(unshown, start["inferred"])
 
 

@@ -9,16 +9,16 @@ from milepost.settings import Settings
 from milepost.task import Task
 from milepost.trajectory import Trajectory
 from milepost.verdicts.answered import could_be_luck
-from milepost.verdicts.features.context import shown_features
+from milepost.verdicts.features.context import overlooked_features, shown_features
 from milepost.verdicts.features.inference import Witness, witnesses
 from milepost.verdicts.findings import Findings
 from milepost.verdicts.model import chance, log_odds
 from milepost.verdicts.reasons import CLEAR, why_missed, why_shown
 
-SETTLED = 0.92
-"""The confidence from which a verdict is settled: the lowest at which cross-validation finds 98% of them right."""
-UNEXPLAINED = 0.015
-"""The share of milestones that are labelled achieved though nothing here shows them or vouches for them."""
+SETTLED = 0.93
+"""The confidence from which a verdict is settled: in cross-validation, three in four reach it."""
+DOUBTFUL = 0.45
+"""The highest chance of a milestone for which there is no place and no witness to cite."""
 GLIMPSED = 0.25
 """Below this chance, a place is not cited for a milestone that the answer gives anyway."""
 CERTAIN = 0.99
@@ -52,6 +52,8 @@ def _verdict(findings: Findings, shown: Sequence[float], index: int) -> Verdict:
     milestone, first, answer = findings.task.milestones[index], findings.each[index].first, findings.answer
     inferred, witness = _infer(findings, shown, index) if shown[index] < CERTAIN else (0.0, None)
     total = shown[index] + (1 - shown[index]) * inferred
+    if witness is None and shown[index] <= 0.5:
+        total = min(total, 0.5)  # What we may have overlooked raises doubt, and earns no credit.
     given = answer.evidence if index == findings.answered.index and findings.answered.is_right else None
     if given:
         total = max(total, CERTAIN if answer.settled else LIKELY)
@@ -91,11 +93,13 @@ def _credited(verdict: Verdict, kind: EvidenceType, step: int, reason: str, evid
 def _infer(findings: Findings, shown: Sequence[float], index: int) -> tuple[float, Witness | None]:
     """The chance that a milestone was reached unseen, and the earliest credible witness to it."""
     weighed = [(_credit(findings, shown, index, witness), witness) for witness in witnesses(findings, shown, index)]
+    odds = log_odds("overlooked", overlooked_features(findings, shown, index))
+    overlooked = min(chance(odds), DOUBTFUL)
     if not weighed or not findings.run.last_step:
-        return UNEXPLAINED, None
+        return overlooked, None
     best = max([credit for credit, _ in weighed])
     credible = [witness for credit, witness in weighed if credit >= min(best, 0.5)]
-    return max(best, UNEXPLAINED), min(credible, key=lambda witness: (witness.index is None, witness.step))
+    return max(best, overlooked / 2), min(credible, key=lambda witness: (witness.index is None, witness.step))
 
 
 def _credit(findings: Findings, shown: Sequence[float], index: int, witness: Witness) -> float:

@@ -42,5 +42,24 @@ def shown_features(findings: Findings, index: int, best: Candidate) -> Features:
     }
 
 
+def overlooked_features(findings: Findings, shown: Sequence[float], index: int) -> Features:
+    """For a milestone that nothing shows or vouches for: how likely is it that we missed something?"""
+    value, passages = findings.task.milestones[index].value, findings.run.passages
+    later = range(index + 1, min(index + WINDOW, len(shown)))
+    return {
+        "other_value": findings.doubts[index],
+        "inputs_wrong": most(findings.wrong, findings.upstream[index]),
+        "previous_shown": shown[index - 1] if index else 0.5,
+        "later_shown": most(shown, later),
+        "is_last": not later,
+        "is_word": isinstance(value, str | bool),
+        "is_small_count": isinstance(value, int) and abs(value) < 100,
+        "is_answer": index in findings.answered.given and bool(findings.answer.given),
+        "silent": not any(passage.said for passage in passages[:-1]),
+        "needs_stated": findings.needs_are_stated,
+        "no_output": all(passage.said for passage in passages),
+    }
+
+
 def most(values: Sequence[float], indexes: Iterable[int]) -> float:
     return max([values[i] for i in indexes], default=0.0)

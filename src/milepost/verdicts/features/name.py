@@ -103,11 +103,8 @@ def _sentence_features(run: Run, key: Key, sighting: Sighting, mention: Mention,
 def _is_part_of_value(sighting: Sighting, before: str, after: str) -> bool:
     """Whether a cell or a field holds a longer name and nothing else."""
     text, line = sighting.passage.text, sighting.line
-    if (
-        "  " in line.text
-        or not sighting.label.name
-        or not ((before[-2:-1].isalpha() and before[-1] == " ") or (after[:1] == " " and after[1:2].isupper()))
-    ):
+    beside = (before[-2:-1].isalpha() and before[-1] == " ") or (after[:1] == " " and after[1:2].isupper())
+    if not beside or "  " in line.text or not (":" in sighting.label.name or line.column_names()):
         return False
     spans = [span for span, _ in line.values(numeric=False)]
     values = [text[start:end] for start, end in spans if start <= sighting.start < end]
