@@ -4,16 +4,19 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from msgspec.structs import replace
+
 from milepost import metrics
 from milepost.errors import TranscriptError
 from milepost.formats import read_one
+from milepost.judge.hearing import Hearing
+from milepost.judge.reply import Ruling
 from milepost.result import Answer, Result
 from milepost.settings import Settings
 from milepost.task import Task
 from milepost.tasks import load_task
 from milepost.trajectory import Trajectory
-from milepost.verdicts import judge_milestones
-from milepost.verdicts.answer import grade_answer
+from milepost.verdicts import Outcome, reach_verdicts
 
 Path = str | os.PathLike[str]
 DEFAULTS = Settings()
@@ -44,13 +47,28 @@ def grade_trajectory(trajectory: Trajectory, task: Task, settings: Settings, run
     """Grade a run that has been read, under the name `run`."""
     if trajectory.error is not None:
         return unscored(run, trajectory.error, task, trajectory)
-    if trajectory.outcome is not None and settings.answer == "recorded":
-        answer = Answer(score=trajectory.outcome, source="recorded", reason="recorded by the harness")
-    else:
-        answer = grade_answer(trajectory, task)
-    verdicts, needs = judge_milestones(trajectory, task, answer, settings)
-    causes = metrics.root_causes(verdicts, needs)
-    return Result(
+    return _result(trajectory, task, settings, reach_verdicts(trajectory, task, settings), run)
+
+
+def concluded(hearing: Hearing, ruling: Ruling | None, run: str) -> Result:
+    """The result of a run that a judge has ruled on, or had nothing to be asked about."""
+    trajectory, task = hearing.trajectory, hearing.task
+    if trajectory.error is not None:
+        return unscored(run, trajectory.error, task, trajectory)
+    result = _result(trajectory, task, hearing.settings, hearing.outcome(ruling), run)
+    return replace(result, summary=ruling.summary) if ruling else result
+
+
+def unheard(hearing: Hearing, error: str, run: str) -> Result:
+    """The result of a run whose judge failed. It keeps what needed no judge."""
+    answer = hearing.answer if hearing.answer.settled else Answer(score=None, settled=False)
+    efficiency = metrics.efficiency(hearing.task.gold_steps, len(hearing.trajectory.steps))
+    return replace(unscored(run, error, hearing.task, hearing.trajectory), answer=answer, efficiency=efficiency)
+
+
+def _result(trajectory: Trajectory, task: Task, settings: Settings, outcome: Outcome, run: str) -> Result:
+    answer, verdicts, needs = outcome
+    result = Result(
         run=run,
         task=task.id,
         model=trajectory.model,
@@ -58,15 +76,24 @@ def grade_trajectory(trajectory: Trajectory, task: Task, settings: Settings, run
         gold_steps=task.gold_steps,
         answer=answer,
         efficiency=metrics.efficiency(task.gold_steps, len(trajectory.steps)),
+        gpr_range=metrics.gpr_range(verdicts),
+        milestones=tuple(verdicts),
+        warnings=trajectory.warnings,
+    )
+    pairs = zip(task.milestones, verdicts, strict=True)
+    if open_rubrics := [
+        m.key for m, verdict in pairs if m.rubric and verdict.source != "judge" and not verdict.settled
+    ]:
+        return replace(result, status="unscored", error=f"the rubric of {open_rubrics[0]!r} needs a judge (--judge)")
+    causes = metrics.root_causes(verdicts, needs)
+    return replace(
+        result,
         gpr=metrics.gpr(verdicts),
         tgpr=metrics.tgpr(verdicts, task.gold_steps, settings.gamma),
         tpe=metrics.tpe(verdicts, task.gold_steps, settings.gamma),
-        gpr_range=metrics.gpr_range(verdicts),
         break_point=metrics.break_point(verdicts),
         root_causes=tuple(cause.key for cause in causes),
         break_step=metrics.break_step(causes),
-        milestones=tuple(verdicts),
-        warnings=trajectory.warnings,
     )
 
 

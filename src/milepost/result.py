@@ -64,4 +64,6 @@ class Result(Struct, frozen=True, kw_only=True):
     break_step: int | None = None
     violations: tuple[str, ...] = ()
     milestones: tuple[Verdict, ...] = ()
+    summary: str | None = None
+    """A judge's sentence on where the chain broke, where it judged every milestone."""
     warnings: tuple[str, ...] = ()

@@ -15,6 +15,12 @@ class Milestone(Struct, frozen=True):
     """The relative error allowed; None takes the setting."""
     needs: tuple[str, ...] | None = None
     """The keys of the milestones that this one is computed from; None has them derived."""
+    rubric: str | None = None
+    """What the agent should do, in words, for a judge. Such a milestone has no value."""
+
+    @property
+    def expected(self) -> Value:
+        return self.value if self.rubric is None else self.rubric
 
 
 class Task(Struct, frozen=True, kw_only=True):

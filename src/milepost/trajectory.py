@@ -11,6 +11,12 @@ class ToolCall(Struct, frozen=True):
     arguments: Any
     """Usually a dict; the raw text where the model wrote something that is not JSON."""
 
+    @property
+    def text(self) -> str:
+        """The values of its arguments, a line each."""
+        values = self.arguments.values() if isinstance(self.arguments, dict) else (self.arguments,)
+        return "\n".join([value if isinstance(value, str) else str(value) for value in values])
+
 
 class ToolResult(Struct, frozen=True):
     call_id: str

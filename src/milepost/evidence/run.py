@@ -32,7 +32,7 @@ class Run:
             if step.text:
                 self.passages.append(Passage(step.index, offset, step.text, None, None))
                 offset += len(self.passages[-1].text) + 1
-            code = {call.id: f"{call.name} {_strings(call.arguments)}" for call in step.tool_calls}
+            code = {call.id: f"{call.name} {call.text}" for call in step.tool_calls}
             self.commands[step.index] = "\n".join(code.values())
             for result in step.tool_results:
                 if result.text:
@@ -122,8 +122,3 @@ class Run:
             found = self.find_all(needle, TELLING_ROWS + 1)
             self._lines[needle] = list(map(self.line_at, found)) if len(found) <= TELLING_ROWS else []
         return self._lines[needle]
-
-
-def _strings(arguments: object) -> str:
-    values = arguments.values() if isinstance(arguments, dict) else (arguments,)
-    return "\n".join([value if isinstance(value, str) else str(value) for value in values])

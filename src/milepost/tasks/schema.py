@@ -15,7 +15,7 @@ from milepost.tasks import dataclaw
 TYPO_LIKENESS = 0.8
 """How alike two names must be for one to be a slip for the other: one letter in five."""
 
-_NOT_SUPPORTED = ("call", "pattern", "rubric", "forbidden")
+_NOT_SUPPORTED = ("call", "pattern", "forbidden")
 
 
 class _Fields(Struct):
@@ -32,7 +32,8 @@ class _Fields(Struct):
 
 class _MilestoneFields(Struct):
     key: str | int
-    value: Value
+    value: Value = None
+    rubric: str | None = None
     tolerance: float | None = None
     needs: list[str | int] | str | None = None
 
@@ -114,7 +115,8 @@ def _milestones(fields: _Fields) -> tuple[Milestone, ...]:
     for milestone in milestones:
         if not milestone.key.strip():
             raise Unreadable("a milestone's `key` is empty")
-        _check_value(milestone.value, f"the value of milestone {milestone.key!r}")
+        if milestone.rubric is None:
+            _check_value(milestone.value, f"the value of milestone {milestone.key!r}")
     return tuple(milestones)
 
 
@@ -124,18 +126,21 @@ def _long_form(entry: dict[str, Any], index: int) -> Milestone:
             entry = _in_lower_case(entry)
         for name in entry:
             if name in _NOT_SUPPORTED:
-                raise Unreadable(f"`{name}` is not supported yet; a milestone needs a `value`")
+                raise Unreadable(f"`{name}` is not supported yet; a milestone needs a `value` or a `rubric`")
             if name not in _MILESTONE_FIELDS:
-                known = "; the fields are key, value, tolerance and needs"
+                known = "; the fields are key, value, rubric, tolerance and needs"
                 raise Unreadable(f"unknown field {name!r}{_hint(name, _MILESTONE_FIELDS) or known}")
         fields = convert(entry, _MilestoneFields)
+        if ("value" in entry) == ("rubric" in entry) or not (fields.rubric or "value" in entry):
+            raise Unreadable("a milestone needs either a `value` or a `rubric`")
         if fields.tolerance is not None and not 0 <= fields.tolerance < 1:
             raise Unreadable(f"`tolerance` must be at least 0 and below 1 (0.01 is 1%), not {fields.tolerance}")
     except Unreadable as fault:
         key = f" ({entry['key']!r})" if "key" in entry else ""
         raise Unreadable(f"`milestones[{index}]`{key}: {fault}") from None
     needs = [fields.needs] if isinstance(fields.needs, str) else fields.needs
-    return Milestone(str(fields.key), fields.value, fields.tolerance, None if needs is None else tuple(map(str, needs)))
+    inputs = None if needs is None else tuple(map(str, needs))
+    return Milestone(str(fields.key), fields.value, fields.tolerance, inputs, fields.rubric)
 
 
 def _check_needs(milestones: list[Milestone]) -> None:

@@ -19,7 +19,7 @@ _ITEM_BREAK = re.compile(r",(?![0-9]{3}\b)|[，、]")
 class Answered:
     def __init__(self, task: Task, answer: Answer) -> None:
         self.is_right = answer.score == 1
-        latest_first = list(enumerate(task.milestones))[::-1]
+        latest_first = [(i, m) for i, m in enumerate(task.milestones) if m.rubric is None][::-1]
         # Many milestones may be a Yes; only the last can be the conclusion.
         pool = latest_first[:1] if truth_of(task.answer) is not None else latest_first
         self.index = next((i for i, m in pool if _same(m.value, task.answer)), None)

@@ -63,6 +63,8 @@ class Search:
         """A milestone's candidates in the run's order. They are weighed as they are asked for."""
         parts, key = self.parts[index], self.gold.keys[index]
         value = self.gold.task.milestones[index].value
+        if not parts:
+            return
         if not value or not isinstance(value, list | tuple | dict):
             yield from self._weighed(parts[0])
             return
@@ -73,7 +75,7 @@ class Search:
                 return
         together = list(weigh_groups(self.run, key, members))
         yield from together
-        if parts and not together and all(part.key is not key for part in parts):
+        if not together and all(part.key is not key for part in parts):
             yield from self._apart(parts)
 
     def _apart(self, parts: list[Part]) -> Iterator[Candidate]:

@@ -40,6 +40,7 @@ class Findings:
 
     def __init__(self, trajectory: Trajectory, task: Task, answer: Answer, tolerance: float) -> None:
         self.task, self.answer, self.run = task, answer, Run(trajectory)
+        self.tolerance = tolerance
         self.gold = Gold(task)
         self.answered = Answered(task, answer)
         self.departures = Departures(self.run, self.gold)

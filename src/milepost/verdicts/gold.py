@@ -47,7 +47,7 @@ class Gold:
 
     def __init__(self, task: Task) -> None:
         self.task = task
-        self.leaves = [list(leaves(milestone.value)) for milestone in task.milestones]
+        self.leaves = [[] if milestone.rubric else list(leaves(milestone.value)) for milestone in task.milestones]
         paths = [path for values in self.leaves for path, _ in values]
         self.vocabulary = Vocabulary([*[milestone.key for milestone in task.milestones], *paths])
         self._steps = [plain(step) for step in task.steps]

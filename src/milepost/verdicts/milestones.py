@@ -1,13 +1,11 @@
 """From findings to verdicts: direct credit, then inference, each with its confidence and its reason."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from milepost.result import Answer, Evidence, EvidenceType, Verdict
-from milepost.settings import Settings
-from milepost.task import Task
-from milepost.trajectory import Trajectory
 from milepost.verdicts.answered import could_be_luck
 from milepost.verdicts.features.context import overlooked_features, shown_features
 from milepost.verdicts.features.inference import Witness, witnesses
@@ -27,17 +25,57 @@ LIKELY = 0.8
 """The least chance of one that a right answer or arithmetic implies, or that an answer read by guesswork gives."""
 
 
-def judge_milestones(
-    trajectory: Trajectory, task: Task, answer: Answer, settings: Settings
-) -> tuple[list[Verdict], Sequence[Collection[int]]]:
-    """A verdict for each milestone, and each milestone's inputs by index."""
-    if not task.milestones:
-        return [], []
-    findings = Findings(trajectory, task, answer, settings.tolerance)
-    shown = shown_chances(findings)
-    verdicts = [_verdict(findings, shown, index) for index in range(len(shown))]
+class Outcome(NamedTuple):
+    answer: Answer
+    verdicts: list[Verdict]
+    needs: Sequence[Collection[int]]
+    """Each milestone's inputs, by index."""
+
+
+def decide(findings: Findings, ruled: Mapping[int, Verdict] | None = None) -> Outcome:
+    """A verdict for each milestone. `ruled` holds a judge's, by index; what is inferred then follows from those."""
+    shown, ruled = shown_chances(findings), ruled or {}
+    for index, verdict in ruled.items():
+        shown[index] = float(verdict.evidence_type == "direct")
+    verdicts = [
+        _with_offline_value(findings, index, ruled[index]) if index in ruled else _verdict(findings, shown, index)
+        for index in range(len(shown))
+    ]
+    for index, verdict in ruled.items():
+        for source in findings.upstream[index] if verdict.achieved else ():
+            verdicts[source] = _following_from(findings, verdicts[source], source, index, verdict)
     findings.run.forget()
-    return verdicts, findings.needs
+    return Outcome(findings.answer, verdicts, findings.needs)
+
+
+def _with_offline_value(findings: Findings, index: int, ruled: Verdict) -> Verdict:
+    """Where a judge only confirms a miss, the wrong value that the rules found still stands."""
+    if ruled.achieved or ruled.got is not None:
+        return ruled
+    _, evidence, got = why_missed(findings, index)
+    return ruled if got is None else replace(ruled, evidence=evidence, got=got)
+
+
+def _following_from(findings: Findings, verdict: Verdict, index: int, j: int, ruled: Verdict) -> Verdict:
+    """Credit what a judged milestone is surely computed from, also where the rules saw no trace of that milestone."""
+    link, result = findings.upstream[j][index], findings.task.milestones[j]
+    # A judge who denied a milestone has weighed the arithmetic; only the task's own word outranks that.
+    sure = link == "stated" or (link == "arithmetic" and verdict.source != "judge")
+    if (
+        verdict.achieved
+        or verdict.got is not None
+        or not sure
+        or (result.rubric is None and could_be_luck(result.value))
+    ):
+        return verdict
+    if findings.task.milestones[index].rubric is not None:
+        return verdict
+    settled = replace(verdict, achieved=True, settled=ruled.settled, confidence=ruled.confidence, source="rules")
+    return _credited(settled, "inferred", ruled.first_step, _needed_for(result.key), ruled.evidence)
+
+
+def _needed_for(key: str) -> str:
+    return f"not shown, but needed for “{key}”, which was achieved"
 
 
 def shown_chances(findings: Findings) -> list[float]:
@@ -50,6 +88,17 @@ def shown_chances(findings: Findings) -> list[float]:
 
 def _verdict(findings: Findings, shown: Sequence[float], index: int) -> Verdict:
     milestone, first, answer = findings.task.milestones[index], findings.each[index].first, findings.answer
+    if milestone.rubric is not None:
+        said = bool(findings.run.passages)
+        reason = "only a judge can grade a rubric" if said else "the run has no text"
+        return Verdict(
+            key=milestone.key,
+            expected=milestone.expected,
+            achieved=False,
+            settled=not said,
+            confidence=0.5 if said else 1,
+            reason=reason,
+        )
     inferred, witness = _infer(findings, shown, index) if shown[index] < CERTAIN else (0.0, None)
     total = shown[index] + (1 - shown[index]) * inferred
     if witness is None and shown[index] <= 0.5:
@@ -82,11 +131,13 @@ def _verdict(findings: Findings, shown: Sequence[float], index: int) -> Verdict:
         reason = "not shown, but needed for the answer, which is right"
         return _credited(verdict, "final_answer", witness.step, reason, answer.evidence)
     source = findings.each[witness.index].first
-    reason = f"not shown, but needed for “{findings.task.milestones[witness.index].key}”, which was achieved"
+    reason = _needed_for(findings.task.milestones[witness.index].key)
     return _credited(verdict, "inferred", witness.step, reason, source.sighting.cite() if source else None)
 
 
-def _credited(verdict: Verdict, kind: EvidenceType, step: int, reason: str, evidence: Evidence | None) -> Verdict:
+def _credited(
+    verdict: Verdict, kind: EvidenceType, step: int | None, reason: str, evidence: Evidence | None
+) -> Verdict:
     return replace(verdict, evidence_type=kind, first_step=step, reason=reason, evidence=evidence)
 
 

@@ -81,7 +81,7 @@ class DelimitedRow(Line):
         ]
 
     def column_names(self) -> str:
-        return " ".join(self._header[0])
+        return self.delimiter.join(self._header[0])
 
     def extent(self, offset: int) -> Span:
         index = min(bisect_right(self._starts, offset), len(self.cells))

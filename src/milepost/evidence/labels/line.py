@@ -70,7 +70,7 @@ class Line(ABC):
         return 0
 
     def column_names(self) -> str:
-        """All the names in its table's header."""
+        """Its table's header, as written."""
         return ""
 
     def number_at(self, offset: int) -> Number | None:

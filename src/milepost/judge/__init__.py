@@ -1,0 +1,1 @@
+"""Doubtful verdicts -> a model's verdicts."""

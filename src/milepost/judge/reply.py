@@ -1,0 +1,163 @@
+"""A judge's reply: its schema, and the checks that it must pass before it counts."""
+
+import re
+from collections.abc import Sequence
+from statistics import median_low
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from milepost.errors import MilepostError
+from milepost.result import Answer, Evidence, EvidenceType, Verdict
+from milepost.task import Milestone
+from milepost.trajectory import Trajectory
+
+JUDGED = 0.9
+"""The confidence given to a judge's verdict: about how often a strong judge agrees with labels on what is in doubt."""
+REASON = 400
+"""Characters kept of a judge's reason or summary."""
+
+_WRAPPED = re.compile(r"\s*(?:<think>.*?</think>\s*)?(?:```(?:json)?(?P<fenced>.*)```|(?P<bare>.*))\s*", re.DOTALL)
+_MARK = re.compile(r'^[>$"] ')
+_ELISION = re.compile(r"…|\.\.\.|\n")
+
+
+class BadReply(MilepostError):
+    """A reply that cannot be used. The message names the fault, for the judge as for the user."""
+
+
+class Ruling(Struct, frozen=True):
+    """A reply that passed every check."""
+
+    verdicts: dict[str, Verdict]
+    answer: Answer | None = None
+    summary: str | None = None
+
+
+class _Milestone(Struct):
+    key: str
+    achieved: bool
+    reason: str = ""
+    evidence_type: EvidenceType | None = None
+    step: int | None = None
+    quote: str | None = None
+    got: str | float | None = None
+
+
+class _Answer(Struct):
+    score: float
+    reason: str = ""
+
+
+class _Reply(Struct):
+    milestones: list[_Milestone] = []
+    answer: _Answer | None = None
+    summary: str | None = None
+
+
+def reply_schema(keys: Sequence[str], *, answer: bool, summary: bool) -> dict[str, Any]:
+    """The reason comes first in each object, so that a model has given it before it decides."""
+    text, optional = {"type": "string"}, {"type": ["string", "null"]}
+    milestone = _object(
+        key={"type": "string", "enum": list(keys)},
+        reason=text,
+        achieved={"type": "boolean"},
+        evidence_type={"type": ["string", "null"], "enum": ["direct", "inferred", "final_answer", None]},
+        step={"type": ["integer", "null"]},
+        quote=optional,
+        got=optional,
+    )
+    parts = {
+        "milestones": {"type": "array", "items": milestone} if keys else None,
+        "answer": _object(reason=text, score={"type": "number"}) if answer else None,
+        "summary": text if summary else None,
+    }
+    return _object(**{name: part for name, part in parts.items() if part})
+
+
+def _object(**fields: Any) -> dict[str, Any]:
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+
+
+def read_reply(text: str, trajectory: Trajectory, asked: Sequence[Milestone], *, answer: bool) -> Ruling:
+    """Check a reply against what was asked and against the run. Raises `BadReply`."""
+    found = _WRAPPED.fullmatch(text)
+    if found is None or not (body := found["fenced"] or found["bare"] or "").strip():
+        raise BadReply("it is empty")
+    try:
+        reply = msgspec.json.decode(body.encode(errors="replace"), type=_Reply)
+    except msgspec.ValidationError as error:
+        raise BadReply(f"it does not follow the schema ({error})") from None
+    except (msgspec.DecodeError, RecursionError):
+        raise BadReply("it is not one complete JSON object") from None
+    wanted, verdicts = {milestone.key: milestone for milestone in asked}, dict[str, Verdict]()
+    for entry in reply.milestones:
+        if entry.key not in wanted or entry.key in verdicts:
+            raise BadReply(f"the key {entry.key[:80]!r} {'occurs twice' if entry.key in verdicts else 'was not asked'}")
+        verdicts[entry.key] = _verdict(entry, wanted[entry.key], trajectory)
+    if missing := [key for key in wanted if key not in verdicts]:
+        raise BadReply(f"it has no verdict for {', '.join(map(repr, missing))}")
+    if answer and (reply.answer is None or not 0 <= reply.answer.score <= 1):
+        raise BadReply("it needs an `answer` with a `score` from 0 to 1")
+    scored = reply.answer if answer else None
+    judged = Answer(score=round(scored.score, 4), source="judge", reason=scored.reason[:REASON]) if scored else None
+    return Ruling(verdicts, judged, reply.summary[:REASON] if reply.summary else None)
+
+
+def _verdict(entry: _Milestone, milestone: Milestone, trajectory: Trajectory) -> Verdict:
+    name, steps, step = repr(entry.key), len(trajectory.steps), entry.step
+    if step is not None and not 1 <= step <= steps:
+        raise BadReply(f"{name} cites step {step}, but the run has steps 1 to {steps}")
+    if entry.achieved and (step is None or entry.evidence_type is None):
+        raise BadReply(f"{name} is achieved, so it needs a `step` and an `evidence_type`")
+    direct = entry.achieved and entry.evidence_type == "direct"
+    quoted = bool(entry.quote and entry.quote.strip())
+    evidence = _locate(entry.quote or "", trajectory, step) if quoted else None
+    if quoted and evidence is None:
+        raise BadReply(f"the quote for {name} is not in the run; copy a few words exactly")
+    if direct and evidence is None:
+        raise BadReply(f"{name} is direct, so it needs a `quote`")
+    if direct and isinstance(milestone.value, float) and not any(map(str.isdigit, entry.quote or "")):
+        raise BadReply(f"the quote for {name} does not show the value")
+    return Verdict(
+        key=entry.key,
+        expected=milestone.expected,
+        achieved=entry.achieved,
+        evidence_type=entry.evidence_type if entry.achieved else None,
+        first_step=step if entry.achieved else None,
+        confidence=JUDGED,
+        source="judge",
+        reason=entry.reason[:REASON],
+        evidence=evidence,
+        got=str(entry.got)[:60] if entry.got not in (None, "") and evidence and not entry.achieved else None,
+    )
+
+
+def _locate(quote: str, trajectory: Trajectory, cited: int | None) -> Evidence | None:
+    """The run's own text for a quote, which may differ in spacing and leave gaps. The cited step is tried first."""
+    pieces = [_MARK.sub("", piece.strip()).split() for piece in _ELISION.split(quote[:1000])]
+    patterns = [re.compile(r"\s+".join(map(re.escape, words))) for words in pieces if words]
+    for step in sorted(trajectory.steps, key=lambda step: step.index != cited) if patterns else ():
+        texts = [step.text, *(result.text for result in step.tool_results)]
+        texts += [text for call in step.tool_calls for text in (call.name, call.text)]
+        found = [next(filter(None, map(pattern.search, texts)), None) for pattern in patterns]
+        if all(found):
+            return Evidence(step.index, max((match[0] for match in found if match), key=len))
+    return None
+
+
+def majority(rulings: Sequence[Ruling]) -> Ruling:
+    """What most of several rulings on one request say. A tie is not achieved, and unsettled."""
+    verdicts = {}
+    for key in rulings[0].verdicts:
+        votes = [ruling.verdicts[key] for ruling in rulings]
+        achieved = 2 * sum(vote.achieved for vote in votes) > len(votes)
+        agreeing = sorted((vote for vote in votes if vote.achieved == achieved), key=lambda vote: vote.first_step or 0)
+        share = len(agreeing) / len(votes)
+        verdicts[key] = msgspec.structs.replace(
+            agreeing[(len(agreeing) - 1) // 2], settled=share > 0.5, confidence=round(min(share, JUDGED), 3)
+        )
+    answers = [ruling.answer for ruling in rulings if ruling.answer]
+    score = median_low([answer.score or 0 for answer in answers]) if answers else None
+    return Ruling(verdicts, next((answer for answer in answers if answer.score == score), None), rulings[0].summary)

@@ -1,0 +1,38 @@
+"""What a judge is sent."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+JudgeMode = Literal["doubtful", "all"]
+
+BUDGET = 12_000
+"""The most tokens in a prompt, unless set otherwise: with its reply, it fits a context of 16,000."""
+REPEATED = 2000
+"""Characters of a bad reply that are shown back to the judge."""
+
+
+class Message(Struct, frozen=True):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+class Request(Struct, frozen=True):
+    messages: tuple[Message, ...]
+    schema: dict[str, Any]
+    """The JSON Schema of the reply, in the subset that strict structured output accepts."""
+
+    @property
+    def tokens(self) -> int:
+        return sum(estimate_tokens(message.content) for message in self.messages)
+
+    def corrected(self, reply: str, fault: str) -> "Request":
+        """The request for another try: the first one, the latest bad reply, and what was wrong with it."""
+        again = f"That reply cannot be used: {fault}. Send the whole JSON object again, corrected."
+        retry = Message("assistant", reply[:REPEATED].strip() or "(empty)"), Message("user", again)
+        return Request((*self.messages[:2], *retry), self.schema)
+
+
+def estimate_tokens(text: str) -> int:
+    """On the high side for prose and about right for tables: three bytes a token, which is one Chinese character."""
+    return -(-len(text.encode(errors="replace")) // 3)
