@@ -71,6 +71,13 @@ def test_a_parallel_branch_gets_no_credit():
     assert result.root_causes == ("Hull ships",)
 
 
+def test_many_like_milestones_keep_apart():
+    values = {f"Revenue of depot D{i}": 1000 + 7.25 * i for i in range(40)}
+    lines = [f"{key}: {value if i % 2 else value * 1.1}" for i, (key, value) in enumerate(values.items())]
+    task = {"milestone": values, "steps": [f"{key} is {value}." for key, value in values.items()]}
+    assert [v.achieved for v in milepost.grade(run_of(*lines), task).milestones] == [False, True] * 20
+
+
 def test_the_break_is_where_the_root_cause_went_wrong():
     run = run_of("total revenue: 91,250", "total profit: 21,400", "profit margin: 23.45%", closing="23.45")
     result = milepost.grade(run, MARGIN)

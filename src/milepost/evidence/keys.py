@@ -11,7 +11,7 @@ from milepost.evidence.lazy import lazy
 from milepost.evidence.vocabulary import Vocabulary
 from milepost.language.names import short_name
 from milepost.language.phrasing import asks_for_identifier, asks_for_year, is_superlative
-from milepost.language.units import stated_measure, stated_scale
+from milepost.language.units import split_unit, stated_measure, stated_scale
 from milepost.language.words import CONTRASTS, PLACES, SPELLINGS, Terms, is_year, token_words, tokens
 
 CONTEXT_WEIGHT = 0.5
@@ -29,7 +29,7 @@ _CHINESE_NAME = re.compile(
     r"(?:[0-9]{4}年)?((?![该其每各所最])[\u4e00-\u9fff]{1,6}?)(?:市|省|县|区|港|公司)(?![份数域])"
 )
 _PROPER_NAME = re.compile(r"\b[A-Z][\w-]*(?: [A-Z][\w-]*){0,3}")
-_UNIT = re.compile(r"[(（]([^()（）]{0,25})[)）]\s*$")
+_CODE = re.compile(r"\b[A-Z]+-?([0-9]+)")
 _MEASURE = re.compile(r"[A-Za-z°/ ]{2,12}")
 
 
@@ -63,16 +63,15 @@ class Key:
         self.referents = referents
         """The winners behind "its" or "that month", the latest first."""
         self._question, self._hints = question, hints
-        unit = _UNIT.search(text) if text.endswith((")", "）")) else None
-        self._bare = (text[: unit.start()].strip() if unit else text) or text
+        self._bare, unit = split_unit(text)
         self._words = [pair for token in tokens(self._bare) for pair in token_words(token)]
         if any(term in PLACES for _, term in self._words):
             # In "Jiangsu Province", the second word is only part of the name.
             pairs = pairwise([("", ""), *self._words])
             self._words = [word for (_, before), word in pairs if before not in PLACES or word[1] not in _KINDS]
         self.terms = frozenset([term for _, term in self._words])
-        self._with_unit = self.terms | vocabulary.terms(unit[1]) if unit else self.terms
-        self.unit = unit[1].strip().lower() if unit else ""
+        self._with_unit = self.terms | vocabulary.terms(unit)
+        self.unit = unit.lower()
         self.aggregates = self.terms & _AGGREGATES
         """The terms that say that the value is computed from many cells."""
         self.summaries = self.terms & _SUMMARIES
@@ -113,6 +112,7 @@ class Key:
             guessed = not self._question and words[0][1] not in SPELLINGS and (followed or f"{first}'s" in self.text)
             if guessed or not self.text.startswith(first) or f" {first}" in self._question:
                 capitals.append(words[0][1])
+        capitals += [digits for digits in _CODE.findall(self._bare) if digits in self.terms]
         if named := _CHINESE_NAME.match(self._bare):
             capitals += [term for term in self.vocabulary.terms(named[1]) if term not in SPELLINGS]
         return frozenset([*capitals, *[term for term in self.terms if term in PLACES or is_year(term)]])

@@ -35,6 +35,10 @@ def rival_of(run: Run, key: Key, sighting: Sighting, fit: Fit, *, numeric: bool)
         places = run.find_all(needle, OCCURRENCES, low, high)
         for span in map(run.line_at, places):
             rarity[span] = max(rarity.get(span, 0), 1 / len(places))
+    if len(passage.text) > REACH and not missing.isdisjoint(key.subjects):
+        # The entity's own row may be anywhere in a long table.
+        rows = [span for needle in key.row_needles for span in run.telling_lines(needle)]
+        rarity |= {span: 1 for span in rows if 0 <= span[0] - passage.offset < len(passage.text)}
     ranked = sorted(
         [
             (-shared_words(key.needles, text[start:end]) - rare, abs(start - here), start)

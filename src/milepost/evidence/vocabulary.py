@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from milepost.language.units import split_unit
 from milepost.language.words import SPELLINGS, Terms, terms, terms_of, token_words, tokens
 
 _SKELETON = re.compile(r"[A-Z]{2}|[a-z][b-df-hj-np-tv-z]{2,5}")
@@ -11,8 +12,10 @@ _SKELETON = re.compile(r"[A-Z]{2}|[a-z][b-df-hj-np-tv-z]{2,5}")
 class Vocabulary:
     """Turns `pop`, `dpth`, `FL` and `windspeed` into the terms of the task's keys that they stand for."""
 
-    def __init__(self, keys: Iterable[str]) -> None:
-        self._known = terms(tokens(" ".join(keys)))
+    def __init__(self, keys: Iterable[str], entries: Iterable[str] = ()) -> None:
+        self.keys = [terms(tokens(split_unit(key)[0])) for key in keys]
+        """The terms of each key."""
+        self._known = terms(tokens(" ".join(entries))).union(*self.keys)
         self._by_initial: dict[str, list[str]] = {}
         for term in sorted(self._known):
             if len(term) > 3 and term.isascii() and term.isalpha():

@@ -19,11 +19,11 @@ ECONOMY_EACH = 40
 
 _MILESTONE_RULES = (
     "Judge each milestone marked ASK. Any valid method counts. achieved is true by the first that fits:\n"
-    "- direct: an output or the agent's words show the value as that quantity for that entity: within {tolerance:g}%, "
-    "in any unit (years, ranks, ids exact); unlabelled if the code shows what it is; as a raw cell in the right row "
-    "and column, even if unnoticed. It counts though a filter or method was off. A winner counts if presented as one "
-    "or atop the right ranking, not if merely listed. Rows never counted or summed show no count or total. Same "
-    "digits for another entity, column or statistic are chance.\n"
+    "- direct: an output or the agent's words show the value as that quantity for that entity: within "
+    "{tolerance:g}%, in any unit (years, ranks, ids exact); unlabelled if the code shows what it is; as a raw cell "
+    "in the right row and column, even if unnoticed. A slightly different filter does not matter. A winner counts "
+    "if presented as one or atop the right ranking, not if merely listed. Rows never counted or summed show no "
+    "count or total. Same or near digits for another entity, period, group or statistic are chance.\n"
     "- inferred: not shown, but the code used it to get an achieved milestone: its operand, the filtered set behind "
     "it, the figure that picked a winner, the winner it was sought within. step is that milestone's.\n"
     "- final_answer: likewise, for a fully right answer. step is the last.\n"

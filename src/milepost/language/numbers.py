@@ -94,7 +94,7 @@ def decimals_of(value: float) -> int:
 
 def rounds_to(value: float, gold: float, decimals: int) -> bool:
     """Whether `value` can be written as `gold` with that many decimals. A tie may go either way."""
-    return bool(abs(value - gold) <= 0.5 * 10.0**-decimals * (1 + 1e-9) + abs(gold) * 1e-15)
+    return bool(abs(value - gold) <= 0.5 * 10.0 ** min(-decimals, 300) * (1 + 1e-9) + abs(gold) * 1e-15)
 
 
 _SMALL_WORDS = (

@@ -24,6 +24,7 @@ _UNIT = re.compile(
     r"|(?:[$€£¥]|(?<![a-z])(?:usd|cny|rmb|eur|gbp)[ _]?|_)(?P<letter>k(?=_)|(?:k|mm|m|b)(?![a-z0-9_]))"
     r"|(?<![a-z])(?P<pinyin>wan|yi)(?:[ _]?yuan|$)"
 )
+_BRACKETED = re.compile(r"[(（]([^()（）]{0,25})[)）]$")
 _BASE_UNIT = re.compile(r"[(（]\s*(?:yuan|cny|rmb|usd|eur|gbp|dollars?|\$|元|美元|人|家|个|吨|persons?)\s*[)）]")
 _SIZES = {
     "length": {
@@ -45,6 +46,12 @@ _MEASURE = re.compile(r"(?<![a-z])(?:" + "|".join(sorted(_MEASURES, key=len, rev
 def scale_power(word: str) -> int:
     """The power of ten that a `SCALE_WORD` names."""
     return _POWERS[word.strip().lower().removesuffix("s")]
+
+
+def split_unit(key: str) -> tuple[str, str]:
+    """A key without the unit in its closing brackets, and that unit."""
+    found = _BRACKETED.search(key) if key.endswith((")", "）")) else None
+    return (key[: found.start()].strip() or key, found[1].strip()) if found else (key, "")
 
 
 def stated_measure(label: str) -> tuple[str, float] | None:

@@ -49,7 +49,7 @@ class Gold:
         self.task = task
         self.leaves = [[] if milestone.rubric else list(leaves(milestone.value)) for milestone in task.milestones]
         paths = [path for values in self.leaves for path, _ in values]
-        self.vocabulary = Vocabulary([*[milestone.key for milestone in task.milestones], *paths])
+        self.vocabulary = Vocabulary([milestone.key for milestone in task.milestones], paths)
         self._steps = [plain(step) for step in task.steps]
         self.stated: dict[float, list[Place]] = {}
         """Where the gold steps state each number, without its sign."""

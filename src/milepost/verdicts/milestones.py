@@ -60,7 +60,7 @@ def _following_from(findings: Findings, verdict: Verdict, index: int, j: int, ru
     """Credit what a judged milestone is surely computed from, also where the rules saw no trace of that milestone."""
     link, result = findings.upstream[j][index], findings.task.milestones[j]
     # A judge who denied a milestone has weighed the arithmetic; only the task's own word outranks that.
-    sure = link == "stated" or (link == "arithmetic" and verdict.source != "judge")
+    sure = link == "stated" or (link == "arithmetic" and verdict.source != "judge" and not _is_near_miss(findings, j))
     if (
         verdict.achieved
         or verdict.got is not None
@@ -72,6 +72,11 @@ def _following_from(findings: Findings, verdict: Verdict, index: int, j: int, ru
         return verdict
     settled = replace(verdict, achieved=True, settled=ruled.settled, confidence=ruled.confidence, source="rules")
     return _credited(settled, "inferred", ruled.first_step, _needed_for(result.key), ruled.evidence)
+
+
+def _is_near_miss(findings: Findings, index: int) -> bool:
+    best = findings.each[index].best
+    return best is not None and bool(best.features.get("near_miss"))
 
 
 def _needed_for(key: str) -> str:
@@ -162,5 +167,5 @@ def _credit(findings: Findings, shown: Sequence[float], index: int, witness: Wit
     if j is not None and link == "stated" and not could_be_luck(findings.task.milestones[j].value):
         return max(fitted, shown[j] * CERTAIN)
     features = witness.features
-    adds_up = j is not None and link == "arithmetic" and not features["witness_near_miss"] and shown[j] > LIKELY
+    adds_up = j is not None and link == "arithmetic" and not _is_near_miss(findings, j) and shown[j] > LIKELY
     return max(fitted, LIKELY) if adds_up or (features["answer_proves"] and not features["rules_added"]) else fitted

@@ -43,6 +43,7 @@ _OBJECTIONS = {
     "denied": "only to deny it",
     "echoed": "only in repeating the question",
     "housekeeping": "it is the tool's own bookkeeping",
+    "fits_other_key": "its label is another milestone's",
     "unrelated": "its label is about something else",
     "names_other_entity": "it belongs to another entity",
     "code_is_for_another": "its code computes another quantity",

@@ -66,7 +66,7 @@ def indented(passage: Passage, start: int, end: int) -> list[str]:
         if not indent:
             break
         if line[:indent].strip(" \t-"):
-            if line.lstrip()[0].isdigit() and text.lstrip()[:1].isdigit():
+            if line.lstrip()[:1].isdigit() and text.lstrip()[:1].isdigit():
                 break  # Counts aligned to the right, as from uniq -c.
             indent = _indent(line)
             found.append(line.strip(" \t{[:,\"'-#*")[:160])

@@ -47,6 +47,8 @@ def witnesses(findings: Findings, shown: Sequence[float], index: int) -> Iterato
     )
     for j, first in vouchers[:WINDOW]:
         features = own | _link_features(findings, index, j) | _witness_features(findings, index, j, first)
+        # A result that is only near its value was computed from other operands.
+        features["operand"] *= not features["witness_near_miss"]
         features |= {
             "witness_doubted": 1 - shown[j],
             "answer_proves": proves and j in findings.answered.given and index in findings.upstream[j],

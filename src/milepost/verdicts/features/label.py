@@ -51,6 +51,8 @@ def label_features(key: Key, sighting: Sighting) -> Features:
         "unlabelled": not own,
         "dump": passage.is_dump,
     }
+    if missing and own:
+        features["fits_other_key"] = any(other <= own and not other <= terms for other in key.vocabulary.keys)
     if own:
         unknown = features["covered"] == 0 and own.isdisjoint(hints) and key.text.isascii() == label.name.isascii()
         features["unrelated"] = unknown and label.name.endswith((":", "=", "：")) and bool(name)
