@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from milepost.analysis import agree
-    from milepost.errors import MilepostError, TaskError, TranscriptError
+    from milepost.errors import JudgeError, MilepostError, TaskError, TranscriptError
     from milepost.formats import read
-    from milepost.grading import grade
-    from milepost.result import Answer, Evidence, Result, Verdict
+    from milepost.grading import grade, grade_async
+    from milepost.judge.options import Judge
+    from milepost.judge.request import Request
+    from milepost.result import Answer, Evidence, JudgeUsage, Result, Verdict
     from milepost.settings import Settings
     from milepost.task import Milestone, Task
     from milepost.tasks import load_task
@@ -17,8 +19,12 @@ if TYPE_CHECKING:
 __all__ = [
     "Answer",
     "Evidence",
+    "Judge",
+    "JudgeError",
+    "JudgeUsage",
     "MilepostError",
     "Milestone",
+    "Request",
     "Result",
     "Settings",
     "Step",
@@ -31,6 +37,7 @@ __all__ = [
     "Verdict",
     "agree",
     "grade",
+    "grade_async",
     "load_task",
     "read",
 ]
@@ -38,10 +45,12 @@ __all__ = [
 # Names load on first use, so that `milepost --help` does not wait for NumPy.
 _HOMES = {
     "analysis": ("agree",),
-    "errors": ("MilepostError", "TaskError", "TranscriptError"),
+    "errors": ("JudgeError", "MilepostError", "TaskError", "TranscriptError"),
     "formats": ("read",),
-    "grading": ("grade",),
-    "result": ("Answer", "Evidence", "Result", "Verdict"),
+    "grading": ("grade", "grade_async"),
+    "judge.options": ("Judge",),
+    "judge.request": ("Request",),
+    "result": ("Answer", "Evidence", "JudgeUsage", "Result", "Verdict"),
     "settings": ("Settings",),
     "task": ("Milestone", "Task"),
     "tasks": ("load_task",),

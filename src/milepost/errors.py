@@ -15,3 +15,7 @@ class TranscriptError(MilepostError):
 
 class NotATranscript(TranscriptError):
     """A file that is plainly something else, such as a log or a table: a search of a folder passes over it."""
+
+
+class JudgeError(MilepostError):
+    """A judge that cannot work at all: a wrong key, model or option. Its failure on one run is an unscored result."""

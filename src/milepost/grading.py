@@ -2,14 +2,16 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
 from milepost import metrics
 from milepost.errors import TranscriptError
 from milepost.formats import read_one
+from milepost.judge.case import Case, Decision
 from milepost.judge.hearing import Hearing
+from milepost.judge.options import Judge, JudgeFunction
 from milepost.judge.reply import Ruling
 from milepost.result import Answer, Result
 from milepost.settings import Settings
@@ -18,29 +20,82 @@ from milepost.tasks import load_task
 from milepost.trajectory import Trajectory
 from milepost.verdicts import Outcome, reach_verdicts
 
+if TYPE_CHECKING:
+    from asyncio import AbstractEventLoop
+    from concurrent.futures import Future
+
 Path = str | os.PathLike[str]
+RunSource = Path | Trajectory | Sequence[Mapping[str, Any]]
+TaskSource = Task | Path | Mapping[str, Any]
+JudgeSource = Judge | str | JudgeFunction
 DEFAULTS = Settings()
 
 
 def grade(
-    run: Path | Trajectory | Sequence[Mapping[str, Any]],
-    task: Task | Path | Mapping[str, Any],
-    settings: Settings = DEFAULTS,
+    run: RunSource, task: TaskSource, settings: Settings = DEFAULTS, *, judge: JudgeSource | None = None
 ) -> Result:
     """Grade one run: a transcript's path, a `Trajectory` or a list of chat messages.
 
-    A transcript that cannot be read gives an unscored result. A task that cannot be loaded raises `TaskError`.
+    `judge` is `"PROVIDER:MODEL"`, a `Judge`, or a sync or async function from a `Request` to the reply's text.
+
+    A transcript that cannot be read, or a judge that fails on it, gives an unscored result. A task that cannot be
+    loaded raises `TaskError`, and a judge with a wrong key, model or option `JudgeError`.
     """
+    begun = _begin(run, task, settings, judge)
+    if isinstance(begun, Result):
+        return begun
+    hearing, decision, name = begun
+    try:
+        return decided(hearing, decision.result(), name)
+    finally:
+        decision.cancel()  # After Ctrl-C.
+
+
+async def grade_async(
+    run: RunSource, task: TaskSource, settings: Settings = DEFAULTS, *, judge: JudgeSource | None = None
+) -> Result:
+    """`grade` for async code. It does not block the event loop, on which an async judge is awaited."""
+    import asyncio
+
+    begun = await asyncio.to_thread(_begin, run, task, settings, judge, asyncio.get_running_loop())
+    if isinstance(begun, Result):
+        return begun
+    hearing, decision, name = begun
+    return await asyncio.to_thread(decided, hearing, await asyncio.wrap_future(decision), name)
+
+
+def _begin(
+    run: RunSource,
+    task: TaskSource,
+    settings: Settings,
+    judge: JudgeSource | None,
+    loop: "AbstractEventLoop | None" = None,
+) -> "Result | tuple[Hearing, Future[Decision], str]":
+    """The result, or a hearing with the decision that is to come and the run's name."""
     if not isinstance(task, Task):
         task = load_task(task)
     if isinstance(run, Trajectory):
-        return grade_trajectory(run, task, settings, run.id)
-    name = os.fspath(run) if isinstance(run, str | os.PathLike) else ""
-    try:
-        trajectory = read_one(run)
-    except TranscriptError as error:
-        return unscored(name, str(error), task)
-    return grade_trajectory(trajectory, task, settings, name)
+        trajectory, name = run, run.id
+    else:
+        name = os.fspath(run) if isinstance(run, str | os.PathLike) else ""
+        try:
+            trajectory = read_one(run)
+        except TranscriptError as error:
+            return unscored(name, str(error), task)
+    if judge is None:
+        return grade_trajectory(trajectory, task, settings, name)
+    from milepost.judge.sessions import as_judge, session_of
+
+    judge = as_judge(judge)
+    session = session_of(judge)
+    case = Case(trajectory, task, settings, judge)
+    return (case.hearing, session.submit(case, loop), name) if case.ballots else concluded(case.hearing, None, name)
+
+
+def decided(hearing: Hearing, decision: Decision, run: str) -> Result:
+    """The result of a run that was put to a judge, with what that used."""
+    result = unheard(hearing, decision.error, run) if decision.error else concluded(hearing, decision.ruling, run)
+    return replace(result, judge=decision.usage)
 
 
 def grade_trajectory(trajectory: Trajectory, task: Task, settings: Settings, run: str) -> Result:

@@ -43,6 +43,29 @@ class Answer(Struct, frozen=True, kw_only=True):
     evidence: Evidence | None = None
 
 
+class JudgeUsage(Struct, frozen=True, kw_only=True):
+    """What a judge's replies used, bad ones included. Nothing of the agent's is counted here."""
+
+    model: str
+    requests: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+    """US dollars at the list price; None where that is unknown."""
+    estimated: bool = False
+    """Whether the tokens are our estimate, for want of a count by the provider."""
+
+    def __add__(self, other: "JudgeUsage") -> "JudgeUsage":
+        return JudgeUsage(
+            model=self.model,
+            requests=self.requests + other.requests,
+            input_tokens=self.input_tokens + other.input_tokens,
+            output_tokens=self.output_tokens + other.output_tokens,
+            cost=None if self.cost is None or other.cost is None else self.cost + other.cost,
+            estimated=self.estimated or other.estimated,
+        )
+
+
 class Result(Struct, frozen=True, kw_only=True):
     """One graded run. A metric is None where it could not be established, never 0."""
 
@@ -66,4 +89,6 @@ class Result(Struct, frozen=True, kw_only=True):
     milestones: tuple[Verdict, ...] = ()
     summary: str | None = None
     """A judge's sentence on where the chain broke, where it judged every milestone."""
+    judge: JudgeUsage | None = None
+    """What this result took, whether in this call or in the one that filled the cache."""
     warnings: tuple[str, ...] = ()

@@ -18,6 +18,7 @@ from milepost.batch import dataclaw
 from milepost.batch.store import FILE_NAME
 from milepost.errors import MilepostError
 from milepost.formats.dataclaw import TRANSCRIPT
+from milepost.judge.cache import FILE_NAME as CACHE_NAME
 from milepost.tasks.dataclaw import gold_folder
 from milepost.tasks.files import SUFFIXES
 
@@ -100,7 +101,7 @@ class Discovery:
 
     def _may_be_run(self, file: Found) -> bool:
         folder, name = os.path.split(file.name)
-        if name.startswith(FILE_NAME) or dataclaw.is_bookkeeping(folder, name):
+        if name.startswith((FILE_NAME, CACHE_NAME)) or dataclaw.is_bookkeeping(folder, name):
             return False
         if file.path == self._tasks or (name.lower().endswith(SUFFIXES) and _within(file.path, self._tasks)):
             return False

@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterator
 from msgspec import Struct
 
 from milepost.batch.dataclaw import HarnessErrors
+from milepost.batch.desks import Desk
 from milepost.batch.discover import Discovery, Found
+from milepost.batch.docket import Docket
 from milepost.batch.grader import Grader, Job, Outcome
 from milepost.batch.pool import Pool
 from milepost.batch.store import Store
@@ -32,25 +34,40 @@ class Counts(Struct):
     forgotten: int = 0
     """Stored runs whose transcripts are gone."""
 
+    @property
+    def runs(self) -> int:
+        return self.graded + self.reused
+
 
 class _Slot(Struct):
     """The results of one file that have not been passed on yet."""
 
-    results: list[str] = []
-    complete: bool = False
+    results: dict[int, str] = {}
+    """By position in the file: a judge decides runs in any order."""
+    given: int = 0
+    total: int | None = None
+    """Known once the file's last run has a result."""
 
 
 class Batch:
     """Grades what `files` found. Iterate once: each result comes as JSON, and only after it was stored."""
 
     def __init__(
-        self, files: Discovery, grader: Grader, store: Store, jobs: int | None, warn: Callable[[str], None]
+        self,
+        files: Discovery,
+        grader: Grader,
+        store: Store,
+        jobs: int | None,
+        warn: Callable[[str], None],
+        desk: Desk | None,
     ) -> None:
         self.counts = Counts(passed_over=files.passed_over)
         self._files = files
         self._grader = grader
         self._store = store
         self._jobs = jobs
+        self._stores = desk is None or desk.stores
+        self._docket = Docket(desk, grader.settings) if desk else None
         self._cores = _cores()
         self._harness = HarnessErrors(warn)
         self._slots: dict[int, _Slot] = {}
@@ -59,6 +76,8 @@ class Batch:
         self._here = self._grade_here()
         self._midway = False
         """Whether this process has begun a file, which it must then finish before the pool takes over."""
+        self._unread: set[int] = set()
+        """The files with runs that are still to come from the grader."""
         self._work = 0
         self._held = 0
 
@@ -75,29 +94,48 @@ class Batch:
                     break
                 self._take(head + len(self._slots), file)
             slot = self._slots[head]
-            if not slot.results and not slot.complete:
+            if slot.given not in slot.results and slot.given != slot.total:
                 self._keep(self._advance(head))
-            self._held -= len(slot.results)
-            yield from slot.results
-            slot.results.clear()
-            if slot.complete:
+            while slot.given in slot.results:
+                yield slot.results.pop(slot.given)
+                slot.given += 1
+                self._held -= 1
+            if slot.given == slot.total:
                 del self._slots[head]
                 self.counts.files += 1
-        self.counts.forgotten = self._store.forget(self._files.is_gone)
+        if self._stores:
+            self.counts.forgotten = self._store.forget(self._files.is_gone)
 
     def _take(self, number: int, file: Found) -> None:
         job = self._grader.job(number, file, self._harness.of(file.path))
         results = self._store.unchanged(file.path, job.stamp, WINDOW) if job.stamp else None
         if results:
-            self._slots[number] = _Slot(results, complete=True)
+            self._slots[number] = _Slot(dict(enumerate(results)), total=len(results))
             self._held += len(results)
             self.counts.reused += len(results)
         else:
             self._slots[number] = _Slot()
             self._waiting.append(job)
+            self._unread.add(number)
             self._work += FILE_COST + job.size
 
     def _advance(self, head: int) -> list[tuple[Job, Outcome]]:
+        """Wait for some progress, and give the runs that it finished."""
+        docket = self._docket
+        # With many results held back, only the run that holds them back is worth waiting for.
+        if docket and (docket.full or not self._unread or (self._held >= WINDOW and docket.has(head))):
+            return list(docket.collect(patient=True))
+        finished = []
+        for job, outcome in self._grade(head):
+            if outcome.last:
+                self._unread.remove(job.number)
+            if docket is not None and outcome.doubtful:
+                docket.add(job, outcome)
+            else:
+                finished.append((job, outcome))
+        return [*finished, *docket.collect(patient=False)] if docket else finished
+
+    def _grade(self, head: int) -> list[tuple[Job, Outcome]]:
         workers = min(self._jobs, self._files.files) if self._jobs else min(self._cores, self._work // WORK_PER_WORKER)
         if workers < 2 or self._midway:
             return [next(self._here)]
@@ -111,15 +149,17 @@ class Batch:
                 yield job, outcome
 
     def _keep(self, finished: list[tuple[Job, Outcome]]) -> None:
-        if finished:
+        if finished and self._stores:
             self._store.save(self._grader.stamp, [(job.file.path, outcome.row) for job, outcome in finished])
         for job, outcome in finished:
             slot = self._slots[job.number]
-            slot.complete = outcome.last
             if outcome.row is None:
+                slot.total = job.start
                 self.counts.passed_over += 1
                 continue
-            slot.results.append(outcome.row.result)
+            slot.results[outcome.row.position] = outcome.row.result
+            if outcome.last:
+                slot.total = outcome.row.position + 1
             self._held += 1
             self.counts.reused += outcome.reused
             self.counts.graded += not outcome.reused

@@ -16,6 +16,10 @@ from milepost.batch.stamps import grader_version, stamp, stamp_of_content
 from milepost.batch.store import Row, Store
 from milepost.decoding import plain
 from milepost.formats import MAX_TRANSCRIPT_MB, companions
+from milepost.grading import concluded
+from milepost.judge.batch_ids import Terms
+from milepost.judge.hearing import Hearing
+from milepost.result import Result
 from milepost.settings import Settings
 from milepost.tasks import TaskSet
 from milepost.trajectory import Trajectory
@@ -42,26 +46,41 @@ class Outcome(Struct, frozen=True):
     row: Row | None
     """None for a file that is passed over."""
     reused: bool = False
+    doubtful: Run | None = None
+    """The run, where the judge must be asked before the row has a result."""
 
     @property
     def last(self) -> bool:
         return self.row is None or self.row.last
 
 
+class JudgedBy(Struct, frozen=True):
+    """All about a judge that can change a result."""
+
+    model: str
+    terms: Terms
+    imported: str | None
+    """A digest of the imported replies."""
+
+
 class Grader:
-    def __init__(self, tasks: TaskSet, settings: Settings, format: str | None, out: Path) -> None:
+    def __init__(
+        self, tasks: TaskSet, settings: Settings, format: str | None, out: Path, judge: JudgedBy | None = None
+    ) -> None:
+        self._judge = judge
         self.out = out
         self._tasks = tasks
-        self._settings = settings
+        self.settings = settings
         self._format = format
         self._version = grader_version()
-        self.stamp = stamp(self._version, settings)
+        self.stamp = stamp(self._version, settings, judge)
         self._task_stamps = {task.id: stamp(task) for task in tasks}
         self._common_stamp = stamp(self.stamp, format, self._task_stamps)
 
     def register(self, store: Store) -> None:
         tasks = ((self._task_stamps[task.id], _json(task)) for task in self._tasks)
-        store.register(self.stamp, self._version, _json(self._settings), tasks)
+        settings = msgspec.structs.asdict(self.settings) | ({"judge": self._judge} if self._judge else {})
+        store.register(self.stamp, self._version, _json(settings), tasks)
 
     def job(self, number: int, file: Found, harness_error: str | None) -> Job:
         """The file's stamp is found without parsing it, so it covers every task: any of them might match."""
@@ -97,16 +116,24 @@ class Grader:
     def give_up(self, job: Job) -> Outcome:
         """The outcome for the rest of a file whose very reading kills a worker."""
         run = unread(job.file, self._tasks, f"{job.death}, reading the file")
-        return Outcome(self._row(job.start, run, _json(grade_run(run, self._settings))))
+        return Outcome(self._row(job.start, run, _json(grade_run(run, self.settings))))
 
     def _outcome(self, job: Job, position: int, run: Run, store: Store) -> Outcome:
         row = self._row(position, run, "")
         if run.our_fault:
-            return Outcome(replace(row, result=_json(grade_run(run, self._settings))))
+            return Outcome(replace(row, result=_json(grade_run(run, self.settings))))
         run_stamp = stamp(self.stamp, row.task, run.model, plain(run.error), run.trajectory)
-        stored = store.recall(job.file.path, position, run_stamp)
-        result = _renamed(stored, run.name) if stored else _json(grade_run(run, self._settings))
-        return Outcome(replace(row, file_stamp=job.stamp, run_stamp=run_stamp, result=result), reused=bool(stored))
+        row = replace(row, file_stamp=job.stamp, run_stamp=run_stamp)
+        if stored := store.recall(job.file.path, position, run_stamp):
+            return Outcome(replace(row, result=_renamed(stored, run.name)), reused=True)
+        result = self._without_asking(run)
+        return Outcome(replace(row, result=_json(result))) if result else Outcome(row, doubtful=run)
+
+    def _without_asking(self, run: Run) -> Result | None:
+        if not (self._judge and run.error is None and run.trajectory and run.task):
+            return grade_run(run, self.settings)
+        hearing = Hearing(run.trajectory, run.task, self.settings, self._judge.terms.mode, self._judge.terms.budget)
+        return None if hearing.request else replace(concluded(hearing, None, run.name), model=run.model)
 
     def _row(self, position: int, run: Run, result: str) -> Row:
         task = self._task_stamps[run.task.id] if run.task else None

@@ -1,27 +1,18 @@
 """The results in an --out folder: one SQLite file, which several calls may write at once."""
 
 import os
-import sqlite3
-import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any, Self
 
 import msgspec
 from msgspec import Struct
 
-from milepost.errors import MilepostError
+from milepost.database import Database
 from milepost.result import Result
 from milepost.task import Task
 
 FILE_NAME = "results.sqlite"
-FORMAT = 1
-"""Raise it when an older Milepost would misread the file. A new JSON field with a default does not need that."""
-_APPLICATION_ID = int.from_bytes(b"MPst")
-_PATIENCE = 60.0
-"""Seconds to wait for another call's write, which takes milliseconds unless the machine is overloaded."""
 
 # Results, tasks and settings are JSON, so that they can gain fields while the tables stay as they are.
 _TABLES = (
@@ -61,26 +52,18 @@ class StoredRun(Struct, frozen=True):
     position: int
 
 
-class Store:
+class Store(Database):
     """Opens or makes the store in `folder`. Each write is one transaction, and each path a real path."""
 
+    KIND = "store"
+    CONTENT = "results"
+    SIGNATURE = b"MPst"
+    FORMAT = 1
+    TABLES = _TABLES
+
     def __init__(self, folder: Path) -> None:
-        self._file = folder / FILE_NAME
-        with self._explained():
-            folder.mkdir(parents=True, exist_ok=True)
-            self._base = f"{folder.resolve().parent}".removesuffix(os.sep) + os.sep
-            self._db = sqlite3.connect(self._file, timeout=_PATIENCE, isolation_level=None)
-            try:
-                self._prepare()
-            except BaseException:
-                self._db.close()
-                raise
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._db.close()
+        super().__init__(folder / FILE_NAME)
+        self._base = f"{folder.resolve().parent}".removesuffix(os.sep) + os.sep
 
     def unchanged(self, path: str, file_stamp: bytes, most: int) -> list[str] | None:
         """A file's results, if all are stored under this stamp and there are at most `most`."""
@@ -142,55 +125,3 @@ class Store:
 
     def _place(self, key: bytes) -> str:
         return os.path.join(self._base, os.fsdecode(key).replace("/", os.sep))  # noqa: PTH118 (a Path is slow)
-
-    def _prepare(self) -> None:
-        if self._is_new():
-            with self._transaction():
-                if self._is_new():  # Another call may have been quicker.
-                    for table in _TABLES:
-                        self._db.execute(table)
-                    self._db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-                    self._db.execute(f"PRAGMA user_version = {FORMAT}")
-        # With a write-ahead log, a commit survives a killed process without waiting for the disk.
-        self._db.execute("PRAGMA synchronous = NORMAL")
-        deadline = time.monotonic() + _PATIENCE
-        while True:
-            try:
-                self._db.execute("PRAGMA journal_mode = WAL")
-                return
-            except sqlite3.OperationalError as error:
-                # SQLite does not wait for this lock, however long its timeout.
-                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                    raise
-                time.sleep(0.01)
-
-    def _is_new(self) -> bool:
-        """Whether the file is blank. One that is neither blank nor ours to read is refused before any write."""
-        [(application, version, tables)] = self._select(
-            "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
-        )
-        if tables and application != _APPLICATION_ID:
-            raise MilepostError(f"{self._file} is not a Milepost store. Choose another --out folder.")
-        if version > FORMAT:
-            raise MilepostError(
-                f"{self._file} was written by a newer Milepost (format {version}; this one reads format {FORMAT}). "
-                "Upgrade Milepost, or choose another --out folder."
-            )
-        return not tables
-
-    def _select(self, query: str, *values: object) -> list[Any]:
-        with self._explained():
-            return self._db.execute(query, values).fetchall()
-
-    @contextmanager
-    def _transaction(self) -> Iterator[None]:
-        with self._explained(), self._db:
-            self._db.execute("BEGIN IMMEDIATE")
-            yield
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except (sqlite3.Error, OSError) as error:
-            raise MilepostError(f"cannot keep results in {self._file}: {error}") from error

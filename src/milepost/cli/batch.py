@@ -4,17 +4,20 @@ import os
 import stat
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
 
+from milepost.batch.desks import Desk, FileDesk
 from milepost.batch.discover import Discovery
 from milepost.batch.execute import Batch, Counts
-from milepost.batch.grader import Grader
+from milepost.batch.grader import Grader, JudgedBy
 from milepost.batch.store import Store
+from milepost.cli.judging import NO_JUDGE, Judging
 from milepost.cli.options import Grading
 from milepost.errors import MilepostError
+from milepost.judge.batch_ids import terms_of
 from milepost.report.models import LISTED, Tally
 from milepost.report.text import Screen, count, json_line, one_line
 from milepost.result import Result
@@ -24,27 +27,40 @@ _RESULT = msgspec.json.Decoder(Result)
 
 
 def run_batch(
-    runs: Sequence[str], tasks: Path, out: Path, grading: Grading, jobs: int | None = None, json: bool = False
-) -> tuple[Tally, Counts]:
-    settings = grading.checked_settings()
-    grader = Grader(load_tasks(tasks), settings, grading.format, out)
+    runs: Sequence[str],
+    tasks: Path,
+    out: Path,
+    grading: Grading,
+    jobs: int | None = None,
+    json: bool = False,
+    judging: Judging = NO_JUDGE,
+) -> tuple[Tally, Counts, Desk | None]:
+    settings, task_set = grading.checked_settings(), load_tasks(tasks)
     tally = Tally()
-    with Discovery(runs, tasks, out, _redirected()) as files:
+    with ExitStack() as stack:
+        files = stack.enter_context(Discovery(runs, tasks, out, _outputs(judging.files)))
         if not files.files:
             raise _no_runs(runs, files.passed_over)
-        with (
-            Store(out) as store,
-            closing(Batch(files, grader, store, jobs, tally.warn)) as batch,
-            _progress(files.files, hidden=json and sys.stdout.isatty()) as show_done,
-        ):
-            for line in batch:
-                tally.add(_RESULT.decode(line))
-                show_done(batch.counts.files)
-                if json:
-                    print_json(line)
-    if not tally.models:
-        raise _no_runs(runs, batch.counts.passed_over)
-    return tally, batch.counts
+        if desk := judging.desk(out, tally.warn):
+            stack.callback(desk.close)
+        judge = JudgedBy(desk.judge.label, terms_of(desk.judge), desk.replies) if desk else None
+        grader = Grader(task_set, settings, grading.format, out, judge)
+        store = stack.enter_context(Store(out))
+        batch = stack.enter_context(closing(Batch(files, grader, store, jobs, tally.warn, desk)))
+        show_done = stack.enter_context(_progress(files.files, hidden=json and sys.stdout.isatty()))
+        for line in batch:
+            result = _RESULT.decode(line)
+            # Where requests are only listed, a run that waits for the judge has not failed.
+            if not (desk and not desk.stores and result.judge):
+                tally.add(result)
+            show_done(batch.counts.files)
+            if json:
+                print_json(line)
+        if not batch.counts.runs:
+            raise _no_runs(runs, batch.counts.passed_over)
+        if isinstance(desk, FileDesk):
+            desk.finish(batch.counts.reused)
+    return tally, batch.counts, desk
 
 
 def print_json(encoded: str) -> None:
@@ -57,17 +73,21 @@ def print_warning(warning: str) -> None:
     print(f"warning: {one_line(warning, 1000)}", file=sys.stderr)
 
 
-def print_notes(tally: Tally, counts: Counts, out: Path) -> None:
+def print_warnings(tally: Tally) -> None:
     for warning in tally.warnings:
         print_warning(warning)
     if tally.warned > LISTED:
         print_warning(f"and {tally.warned - LISTED:,} more; --json gives each run's")
-    notes = [f"{count(counts.graded + counts.reused, 'run')}: {counts.graded:,} graded, {counts.reused:,} reused."]
+
+
+def print_notes(counts: Counts, out: Path, judge: Sequence[str]) -> None:
+    notes = [f"{count(counts.runs, 'run')}: {counts.graded:,} graded, {counts.reused:,} reused."]
     if counts.passed_over:
         notes.append(f"{count(counts.passed_over, 'other file')} passed over.")
     if counts.forgotten:
         notes.append(f"{count(counts.forgotten, 'stored run')} dropped: the transcript is gone.")
-    print(*notes, f"Results are in {one_line(str(out))}\n", file=sys.stderr)
+    print(*notes, f"Results are in {one_line(str(out))}", file=sys.stderr)
+    print(*judge, "", sep="\n", file=sys.stderr)
 
 
 def _no_runs(runs: Sequence[str], passed_over: int) -> MilepostError:
@@ -75,11 +95,12 @@ def _no_runs(runs: Sequence[str], passed_over: int) -> MilepostError:
     return MilepostError(f"no run in {where} ({count(passed_over, 'other file')} passed over)")
 
 
-def _redirected() -> Iterator[os.stat_result]:
-    """The files that stdout and stderr go to."""
-    for descriptor in (1, 2):
+def _outputs(batch_files: Sequence[Path]) -> Iterator[os.stat_result]:
+    """The files that stdout and stderr go to, and the judge's: none of them holds runs."""
+    files: list[int | Path] = [1, 2, *batch_files]
+    for file in files:
         with suppress(OSError):
-            if stat.S_ISREG((status := os.fstat(descriptor)).st_mode):
+            if stat.S_ISREG((status := os.stat(file)).st_mode):  # noqa: PTH116
                 yield status
 
 

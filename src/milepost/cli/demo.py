@@ -27,7 +27,7 @@ def demo(
 
     _unpack(out)
     runs, tasks = out / "runs", out / "tasks"
-    tally, _ = run_batch([str(runs)], tasks, out, DEFAULT_GRADING)
+    tally, _, _ = run_batch([str(runs)], tasks, out, DEFAULT_GRADING)
     with Store(out) as store:
         featured = [run for run in store.runs() if run.result.task == FEATURED_TASK]
 

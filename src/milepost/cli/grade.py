@@ -5,6 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter, validators
 
+from milepost.cli.judging import NO_JUDGE, Judging
 from milepost.cli.options import DEFAULT_GRADING, DEFAULT_OUT, Exit, Grading
 
 
@@ -22,18 +23,25 @@ def grade(
         ),
     ] = None,
     grading: Grading = DEFAULT_GRADING,
+    judging: Judging = NO_JUDGE,
 ) -> Exit:
     """Grade runs, and print a table by model.
 
     Results are stored as they finish, and a second call grades only what changed.
     """
-    from milepost.cli.batch import print_notes, run_batch
+    from milepost.cli.batch import print_notes, print_warnings, run_batch
+    from milepost.report.judge import judge_notes
     from milepost.report.models import print_models, print_unscored
     from milepost.report.text import Screen
 
-    tally, counts = run_batch(runs, tasks, out, grading, jobs, json)
-    print_notes(tally, counts, out)
+    tally, counts, desk = run_batch(runs, tasks, out, grading, jobs, json, judging)
+    print_warnings(tally)
+    notes = judge_notes(desk, counts.runs) if desk else []
     screen = Screen(stderr=json)
-    print_models(screen, tally)
+    if desk and not desk.stores:
+        screen.print("\n".join(notes), soft_wrap=True)
+    else:
+        print_notes(counts, out, notes)
+        print_models(screen, tally)
     print_unscored(screen, tally)
     return Exit.UNSCORED if tally.unscored else Exit.DONE

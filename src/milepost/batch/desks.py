@@ -1,0 +1,144 @@
+"""Where a batch takes its doubtful runs: to a live judge, to imported replies, or onto a list of requests."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from dataclasses import replace as replace_fields
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from milepost.errors import JudgeError
+from milepost.judge.batch_ids import UNNAMED, Terms, terms_of
+from milepost.judge.cache import Cache
+from milepost.judge.case import Ballot, Case, Decision, counted, request_of
+from milepost.judge.costs import estimate, priced
+from milepost.judge.exporting import Outbox
+from milepost.judge.importing import Inbox
+from milepost.judge.options import Judge
+from milepost.judge.reply import BadReply
+from milepost.judge.session import Session
+from milepost.result import JudgeUsage
+
+
+class LiveDesk:
+    replies = None
+    stores = True
+
+    def __init__(self, judge: Judge) -> None:
+        self.judge = judge
+        self._session = Session(judge)
+        self.cache = self._session.cache
+        self.purse = self._session.line.purse
+
+    def submit(self, run: str, case: Case) -> Future[Decision]:
+        return self._session.submit(case)
+
+    def close(self) -> None:
+        self._session.close().result()
+
+
+class FileDesk:
+    """Takes each vote from `imports`, else from the cache. What is still open is counted, and written to `export`.
+
+    `given` holds the fields of a `Judge` that the user set. The others come from the imported ids.
+    """
+
+    def __init__(
+        self, given: dict[str, Any], imports: Sequence[Path], export: Path | None, warn: Callable[[str], None]
+    ) -> None:
+        self._warn = warn
+        self._named = "model" in given
+        self.judge = replace_fields(UNNAMED, **given)
+        self._inbox = Inbox(imports, warn) if imports else None
+        self._terms = _terms(self.judge, given, self._inbox.terms if self._inbox else set())
+        self.judge = replace_fields(
+            self.judge, mode=self._terms.mode, budget=self._terms.budget, votes=self._terms.votes
+        )
+        self._tag = self.judge.tag if self._named else self._terms.tag
+        self.replies = self._inbox.stamp if self._inbox else None
+        """A digest of what is imported."""
+        self.stores = bool(imports)
+        """An estimate or an export alone leaves the stored results as they are."""
+        self.cache = Cache(self.judge.cache)
+        self.outbox = Outbox(self.judge, export)
+        self.waiting = 0
+        """Runs that lack a vote."""
+        self.imported: JudgeUsage | None = None
+
+    def submit(self, run: str, case: Case) -> Future[Decision]:
+        votes = [self._vote(run, case, ballot) for ballot in case.ballots]
+        decision = counted(votes)
+        if any(vote.ruling is None for vote in votes):
+            self.waiting += 1
+            decision = replace(decision, ruling=None)
+        future: Future[Decision] = Future()
+        future.set_result(decision)
+        return future
+
+    def finish(self, reused: int) -> None:
+        # A run whose result was reused did not come for its line.
+        if self._inbox and not reused and (unused := self._inbox.unused()):
+            self._warn(
+                f"imported lines that answer no request here: {unused:,}. "
+                "They are for other runs, or a run, its task or an option has changed since the export"
+            )
+        if warning := self.outbox.write():
+            self._warn(warning)
+
+    def close(self) -> None:
+        for database in filter(None, (self._inbox, self.cache, self.outbox)):
+            database.close()
+
+    def _vote(self, run: str, case: Case, ballot: Ballot) -> Decision:
+        custom_id, request = self._terms.custom_id(ballot), request_of(case.hearing)
+        vote = self._import(case, ballot, custom_id) if self._inbox else Decision(usage=estimate(self.judge, request))
+        if vote.ruling is None:
+            vote = self.cache.recall(case, ballot, None if self._tag == UNNAMED.tag else self._tag) or vote
+        if vote.ruling is None:
+            self.outbox.add(run, custom_id, request)
+        return vote
+
+    def _import(self, case: Case, ballot: Ballot, custom_id: str) -> Decision:
+        assert self._inbox
+        vote = Decision(error="the import holds no reply to this run as it is now")
+        replies, is_new = self._inbox.take(custom_id)
+        for reply in replies:
+            # A batch in this format is OpenAI's, unless the user says whose it is.
+            seller = self.judge if self._named else replace_fields(self.judge, model=f"openai:{reply.usage.model}")
+            usage = priced(seller, replace(reply.usage, model=self.judge.label) if self._named else reply.usage)
+            if is_new and (usage.input_tokens or not reply.fault):
+                self.imported = self.imported + usage if self.imported else usage
+            if vote.ruling is None:
+                try:
+                    vote = Decision(ruling=reply.ruling(case.hearing), usage=usage)
+                except BadReply as fault:
+                    vote = Decision(error=f"the imported reply cannot be used: {fault}", usage=usage)
+                else:
+                    self.cache.keep(ballot, self._tag, replace(reply, usage=usage), imported=True)
+        return vote
+
+
+Desk = LiveDesk | FileDesk
+
+
+def _terms(judge: Judge, given: dict[str, Any], exported: set[Terms]) -> Terms:
+    """The one export that the imported lines answer, among those that fit the options given."""
+    if not exported:
+        return terms_of(judge)
+    fitting = exported
+    for option in ("mode", "budget", "votes"):
+        found = " or ".join(sorted({str(getattr(terms, option)) for terms in fitting}))
+        fitting = {terms for terms in fitting if option not in given or getattr(terms, option) == given[option]}
+        if not fitting:
+            raise JudgeError(f"the replies are to an export with --judge-{option} {found}, not {given[option]}")
+    if "model" in given:
+        fitting = {t for t in fitting if t.tag == judge.tag} or {t for t in fitting if t.tag == UNNAMED.tag}
+        if not fitting:
+            raise JudgeError(f"the replies are to an export for another judge than {judge.label}; leave out --judge")
+    if len(fitting) > 1:
+        raise JudgeError(
+            "the replies are to exports with different options; "
+            "choose one with --judge, --judge-mode, --judge-budget or --judge-votes"
+        )
+    return min(fitting)

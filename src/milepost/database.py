@@ -1,0 +1,99 @@
+"""An SQLite file of ours: versioned, written by several calls at once, and whole after a kill."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from milepost.errors import MilepostError
+
+_PATIENCE = 60.0
+"""Seconds to wait for another call's write, which takes milliseconds unless the machine is overloaded."""
+
+
+class Database:
+    """Opens or makes `file`; without one, a nameless database that spills to disk. Use it from one thread at a time."""
+
+    KIND: ClassVar[str]
+    """What the user knows the file as."""
+    CONTENT: ClassVar[str]
+    SIGNATURE: ClassVar[bytes]
+    """Four bytes that tell the file from other SQLite files."""
+    FORMAT: ClassVar[int]
+    """Raise it when an older Milepost would misread the file. A new JSON field with a default does not need that."""
+    TABLES: ClassVar[tuple[str, ...]]
+
+    def __init__(self, file: Path | None) -> None:
+        self._file = file or "a temporary file"
+        with self._explained():
+            if file:
+                file.parent.mkdir(parents=True, exist_ok=True)
+            self._db = sqlite3.connect(file or "", timeout=_PATIENCE, isolation_level=None, check_same_thread=False)
+            try:
+                self._prepare()
+            except BaseException:
+                self._db.close()
+                raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._db.close()
+
+    def _prepare(self) -> None:
+        if self._is_new():
+            with self._transaction():
+                if self._is_new():  # Another call may have been quicker.
+                    for table in self.TABLES:
+                        self._db.execute(table)
+                    self._db.execute(f"PRAGMA application_id = {int.from_bytes(self.SIGNATURE)}")
+                    self._db.execute(f"PRAGMA user_version = {self.FORMAT}")
+        # With a write-ahead log, a commit survives a killed process without waiting for the disk.
+        self._db.execute("PRAGMA synchronous = NORMAL")
+        deadline = time.monotonic() + _PATIENCE
+        while True:
+            try:
+                self._db.execute("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.OperationalError as error:
+                # SQLite does not wait for this lock, however long its timeout.
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+
+    def _is_new(self) -> bool:
+        """Whether the file is blank. One that is neither blank nor ours to read is refused before any write."""
+        [(application, version, tables)] = self._select(
+            "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+        )
+        if tables and application != int.from_bytes(self.SIGNATURE):
+            raise MilepostError(f"{self._file} is not a Milepost {self.KIND}. Choose another --out folder.")
+        if version > self.FORMAT:
+            raise MilepostError(
+                f"{self._file} was written by a newer Milepost (format {version}; this one reads format "
+                f"{self.FORMAT}). Upgrade Milepost, or choose another --out folder."
+            )
+        return not tables
+
+    def _select(self, query: str, *values: object) -> list[Any]:
+        with self._explained():
+            return self._db.execute(query, values).fetchall()
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        with self._explained(), self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            yield
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            raise MilepostError(f"cannot keep {self.CONTENT} in {self._file}: {error}") from error

@@ -1,0 +1,66 @@
+"""A run before the judge, and what comes of it."""
+
+import hashlib
+from collections.abc import Sequence
+
+import msgspec
+from msgspec import Struct
+
+from milepost.judge.hearing import Hearing
+from milepost.judge.options import Judge
+from milepost.judge.reply import Ruling, majority
+from milepost.judge.request import Request
+from milepost.result import JudgeUsage
+from milepost.settings import Settings
+from milepost.task import Task
+from milepost.trajectory import Trajectory
+
+
+class Ballot(Struct, frozen=True):
+    """One vote on one prompt: what a reply is the reply to."""
+
+    prompt: str
+    """A digest of the messages and the schema."""
+    vote: int
+    votes: int
+
+
+class Decision(Struct, frozen=True, kw_only=True):
+    """A ruling, or why there is none."""
+
+    ruling: Ruling | None = None
+    error: str | None = None
+    usage: JudgeUsage | None = None
+
+
+class Case:
+    def __init__(self, trajectory: Trajectory, task: Task, settings: Settings, judge: Judge) -> None:
+        self._facts = trajectory, task, settings, judge.mode
+        self.judge = judge
+        """Held so that its session stays open until the case is decided."""
+        self.hearing = Hearing(*self._facts, judge.budget)
+        prompt = digest(self.hearing.request) if self.hearing.request else None
+        self.ballots = [Ballot(prompt, vote, judge.votes) for vote in range(1, judge.votes + 1)] if prompt else []
+        """Empty where nothing is in doubt."""
+
+    def within(self, budget: int) -> Hearing:
+        return self.hearing if budget == self.judge.budget else Hearing(*self._facts, budget)
+
+
+def request_of(hearing: Hearing) -> Request:
+    assert hearing.request is not None, "only a run with something in doubt has ballots"
+    return hearing.request
+
+
+def digest(request: Request) -> str:
+    return hashlib.sha256(msgspec.json.encode(request)).hexdigest()[:32]
+
+
+def counted(votes: Sequence[Decision]) -> Decision:
+    """The majority's decision. It takes every vote: which ones fail is not chance."""
+    usages = [vote.usage for vote in votes if vote.usage]
+    usage = sum(usages[1:], usages[0]) if usages else None
+    if error := next((vote.error for vote in votes if vote.error), None):
+        return Decision(error=error, usage=usage)
+    rulings = [vote.ruling for vote in votes if vote.ruling is not None]
+    return Decision(ruling=majority(rulings) if rulings else None, usage=usage)

@@ -1,0 +1,62 @@
+"""All that needs the `judge` extra: the providers and their prices. Its libraries load on first use."""
+
+import os
+from functools import cache
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from milepost.errors import JudgeError
+from milepost.judge.options import KEY_VARIABLES, Judge
+from milepost.result import JudgeUsage
+
+if TYPE_CHECKING:
+    from milepost.judge.client.asking import Client
+
+
+def connect(judge: Judge) -> "Client":
+    """Sends nothing yet."""
+    provider, model = judge.provider_and_model
+    if not model or not (provider or judge.url):
+        raise JudgeError(
+            f"name the judge as PROVIDER:MODEL, not {judge.label!r}, or give its server with --judge-url. "
+            f"The providers are {', '.join(KEY_VARIABLES)}."
+        )
+    try:
+        from milepost.judge.client.asking import Client
+
+        return Client(judge, _key(judge))
+    except ImportError as error:
+        raise JudgeError(
+            'asking a model needs the judge extra. In Milepost\'s folder, run: pip install ".[judge]"'
+        ) from error
+
+
+def list_price(provider: str, model: str, usage: JudgeUsage) -> float | None:
+    """US dollars, by the table that comes with genai-prices. None without it, or for a model that it lacks."""
+    if not _has_prices():
+        return None
+    from genai_prices import Usage, calc_price
+
+    tokens = Usage(input_tokens=usage.input_tokens, output_tokens=usage.output_tokens)
+    try:
+        return float(calc_price(tokens, model, provider_id=provider).total_price)
+    except LookupError:
+        return None
+
+
+@cache
+def _has_prices() -> bool:
+    return find_spec("genai_prices") is not None
+
+
+def _key(judge: Judge) -> str | None:
+    """A provider's key is for the provider: a URL gets only the key that was given for it."""
+    key, (provider, _) = judge.key, judge.provider_and_model
+    if key is None and provider and not judge.url:
+        key = next(filter(None, (os.environ.get(name, "").strip() for name in KEY_VARIABLES[provider])), None)
+        if key is None:
+            raise JudgeError(f"{judge.label} needs a key: set {KEY_VARIABLES[provider][0]}")
+    key = (key or "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise JudgeError("the judge's key holds a character that no key has; copy it again")
+    return key or None

@@ -1,0 +1,44 @@
+"""What one request brings back, whoever answers it."""
+
+from typing import Literal, Protocol
+
+from msgspec import Struct
+
+from milepost.judge.hearing import Hearing
+from milepost.judge.reply import BadReply, Ruling
+from milepost.judge.request import Request
+from milepost.result import JudgeUsage
+
+SCHEMA_NAME = "verdicts"
+CUT_OFF = "it was cut off at the length limit"
+REFUSED = "the model refused to answer"
+
+Cause = Literal["rate limit", "outage", "time-out", "overflow", "other"]
+
+
+class Reply(Struct, frozen=True):
+    text: str
+    usage: JudgeUsage
+    fault: str | None = None
+    """Why the text is no verdict, however well it reads."""
+
+    def ruling(self, hearing: Hearing) -> Ruling:
+        """Raises `BadReply`."""
+        if self.fault or not self.text.strip():
+            raise BadReply(self.fault or "it is empty")
+        return hearing.read(self.text)
+
+
+class Failure(Exception):
+    """A request that brought no reply. It leaves one run unscored, where a `JudgeError` stops the call."""
+
+    def __init__(self, message: str, cause: Cause = "other", retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.cause = cause
+        self.retry_after = retry_after
+
+
+class Sender(Protocol):
+    """Sends a request once. The reply's usage has no cost yet."""
+
+    async def __call__(self, request: Request, /) -> Reply: ...

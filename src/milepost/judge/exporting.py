@@ -1,0 +1,73 @@
+"""Requests that are not sent: counted for an estimate, or written in the input format of OpenAI's Batch API."""
+
+from pathlib import Path
+
+import msgspec
+
+from milepost.database import Database
+from milepost.errors import JudgeError
+from milepost.judge.costs import estimate, priced
+from milepost.judge.exchange import SCHEMA_NAME
+from milepost.judge.options import Judge
+from milepost.judge.request import Request
+from milepost.result import JudgeUsage
+
+BATCH_REQUESTS = 50_000
+BATCH_BYTES = 200_000_000
+"""The most that OpenAI takes in one file."""
+
+
+class Outbox(Database):
+    """Each request once, in order of run whatever the order in which they came."""
+
+    KIND = "outbox"
+    CONTENT = "the judge's requests"
+    SIGNATURE = b"MPjo"
+    FORMAT = 1
+    TABLES = ("CREATE TABLE requests (id TEXT PRIMARY KEY, run TEXT, line BLOB)",)
+
+    def __init__(self, judge: Judge, file: Path | None) -> None:
+        super().__init__(None)
+        self._judge = judge
+        self.target = file
+        self.estimate = priced(judge, JudgeUsage(model=judge.label, estimated=True))
+
+    def add(self, run: str, custom_id: str, request: Request) -> None:
+        with self._transaction():
+            if self._db.execute("UPDATE requests SET run = min(run, ?) WHERE id = ?", (run, custom_id)).rowcount:
+                return
+            line = self._line(custom_id, request) if self.target else None
+            self._db.execute("INSERT INTO requests VALUES (?, ?, ?)", (custom_id, run, line))
+        self.estimate += estimate(self._judge, request)
+
+    def write(self) -> str | None:
+        """Write the file, if there is to be one. Gives a warning where it is too large for one batch."""
+        if self.target is None:
+            return None
+        try:
+            self.target.parent.mkdir(parents=True, exist_ok=True)
+            with self.target.open("wb") as file:
+                size = sum(
+                    file.write(line) for (line,) in self._db.execute("SELECT line FROM requests ORDER BY run, id")
+                )
+        except OSError as error:
+            raise JudgeError(f"cannot write the requests to {self.target}: {error.strerror}") from None
+        if size > BATCH_BYTES or self.estimate.requests > BATCH_REQUESTS:
+            return f"split {self.target} by lines: OpenAI takes {BATCH_REQUESTS:,} requests and 200 MB in one batch"
+        return None
+
+    def _line(self, custom_id: str, request: Request) -> bytes:
+        """It sets no temperature, which reasoning models reject."""
+        schema = {"name": SCHEMA_NAME, "strict": True, "schema": request.schema}
+        body = {
+            "model": self._judge.provider_and_model[1],
+            "messages": request.messages,
+            "response_format": {"type": "json_schema", "json_schema": schema},
+        }
+        line = msgspec.json.encode(
+            {"custom_id": custom_id, "method": "POST", "url": "/v1/chat/completions", "body": body}
+        )
+        # Some readers would take these for the end of a line.
+        for character in "\x85\u2028\u2029":
+            line = line.replace(character.encode(), b"\\u%04x" % ord(character))
+        return line + b"\n"

@@ -1,0 +1,92 @@
+"""The line to a judge: so many requests at once, each timed, and tried again while that may help."""
+
+import asyncio
+import random
+import time
+from collections import Counter
+
+from milepost.errors import JudgeError
+from milepost.judge.costs import Purse
+from milepost.judge.exchange import Cause, Failure, Reply, Sender
+from milepost.judge.options import Judge
+from milepost.judge.request import Request
+
+TRIES: dict[Cause, int] = {"rate limit": 7, "outage": 4, "time-out": 2}
+"""A rate limit passes by itself, an outage may not, and a request that timed out may have been billed."""
+
+FIRST_WAIT = 0.5
+"""Seconds, doubled for each further try."""
+
+LONGEST_WAIT = 300
+"""A server that asks for more seconds is better left to the next call."""
+
+DOWN_AFTER = 16
+"""So many requests in a row that use up their tries are no accident. The rest are spared the waiting."""
+
+DOWN_FOR = 60
+"""Seconds until a judge that was down is tried again."""
+
+
+class Line:
+    def __init__(self, judge: Judge) -> None:
+        self.purse = Purse(judge)
+        self._timeout = judge.timeout
+        self._slots = asyncio.Semaphore(judge.concurrency)
+        self._quiet_until = 0.0
+        self._failed_in_a_row = 0
+        self._down_until = 0.0
+        self._down_with = ""
+        self.refusal: str | None = None
+        """Why no request can succeed."""
+
+    async def ask(self, send: Sender, request: Request) -> Reply:
+        """Raises `Failure`, or `JudgeError`. A request keeps its slot while it waits, which eases the load."""
+        async with self._slots:
+            tries: Counter[Cause] = Counter()
+            while True:
+                if time.monotonic() < self._down_until:
+                    raise Failure(f"the judge was not asked, as it keeps failing: {self._down_with}")
+                try:
+                    reply = await self.purse.pay(request, lambda: self._once(send, request))
+                except Failure as failure:
+                    tries[failure.cause] += 1
+                    await self._back_off(failure, tries)
+                else:
+                    self._failed_in_a_row = 0
+                    return reply
+
+    async def _once(self, send: Sender, request: Request) -> Reply:
+        while (quiet := self._quiet_until - time.monotonic()) > 0:
+            await asyncio.sleep(quiet)
+        if self.refusal:
+            raise JudgeError(self.refusal)
+        try:
+            async with asyncio.timeout(self._timeout):
+                return await send(request)
+        except TimeoutError:
+            raise Failure(f"the judge gave no reply within {self._timeout:g} seconds", "time-out") from None
+        except JudgeError as error:
+            self.refusal = str(error)
+            raise
+
+    async def _back_off(self, failure: Failure, tries: Counter[Cause]) -> None:
+        """Wait for the next try, or raise where there is to be none."""
+        if failure.cause not in TRIES:
+            raise failure
+        asked = failure.retry_after or 0
+        if asked > LONGEST_WAIT:
+            self._go_down(f"{failure}; it asks for a wait of {asked:,.0f} seconds")
+            raise Failure(self._down_with)
+        # What the server asks of one request holds for them all.
+        self._quiet_until = max(self._quiet_until, time.monotonic() + asked)
+        if tries[failure.cause] >= TRIES[failure.cause]:
+            self._failed_in_a_row += 1
+            if self._failed_in_a_row >= DOWN_AFTER:
+                self._go_down(str(failure))
+            raise Failure(f"{failure} (tried {tries.total()} times)")
+        # At random, so that requests which failed together do not return together.
+        doubled = FIRST_WAIT * 2 ** (tries[failure.cause] - 1)
+        await asyncio.sleep((asked or doubled) + random.uniform(0, FIRST_WAIT / 2))
+
+    def _go_down(self, message: str) -> None:
+        self._down_until, self._down_with = time.monotonic() + DOWN_FOR, message

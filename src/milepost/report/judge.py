@@ -1,0 +1,46 @@
+"""What the judge used, or would use."""
+
+from milepost.batch.desks import Desk, FileDesk, LiveDesk
+from milepost.judge.batch_ids import UNNAMED
+from milepost.report.text import count, one_line
+from milepost.result import JudgeUsage
+
+
+def judge_notes(desk: Desk, runs: int) -> list[str]:
+    """Lines on a finished batch of so many runs."""
+    cached = f" {count(desk.cache.hits, 'request')} answered from the cache." if desk.cache.hits else ""
+    if isinstance(desk, LiveDesk):
+        spent = desk.purse.spent
+        notes = [f"Judge {one_line(spent.model)}: {_usage(spent) if spent.requests else 'nothing used'}.{cached}"]
+        if desk.purse.ran_out:
+            notes.append("Stopped asking at --max-cost. The same call again goes on with the runs that are left.")
+        return notes
+    if not desk.stores:
+        waiting = f"The judge is needed for {desk.waiting:,} of {count(runs, 'run')} (mode {desk.judge.mode})."
+        return [waiting + cached, *_open_requests(desk)]
+    notes = [f"Imported (mode {desk.judge.mode}): {_usage(desk.imported) if desk.imported else 'nothing'}.{cached}"]
+    if desk.outbox.target:
+        notes += _open_requests(desk)
+    elif desk.waiting:
+        notes.append(f"To ask again about {count(desk.waiting, 'run')}, add --judge-export FILE to this call.")
+    return notes
+
+
+def _open_requests(desk: FileDesk) -> list[str]:
+    estimate, file = desk.outbox.estimate, desk.outbox.target
+    amount = _usage(estimate) if estimate.requests else "no request"
+    if file is None:
+        return [f"It would take {amount}.", "Nothing was sent."]
+    notes = [f"Wrote {one_line(str(file))}: {amount}."]
+    if estimate.requests:
+        if desk.judge.label == UNNAMED.label:
+            notes.append(f'Its model is the placeholder "{UNNAMED.label}"; --judge PROVIDER:MODEL names one.')
+        notes.append("Nothing was sent. Grade with the batch's output by --judge-import FILE.")
+    return notes
+
+
+def _usage(usage: JudgeUsage) -> str:
+    about = "about " if usage.estimated else ""
+    cost = "price unknown" if usage.cost is None else f"{about}${usage.cost:,.{2 if usage.cost >= 1 else 4}f}"
+    tokens = f"{about}{usage.input_tokens:,} tokens in and {usage.output_tokens:,} out"
+    return f"{count(usage.requests, 'request')}, {tokens}, {cost}"
