@@ -37,6 +37,4 @@ if __name__ == "__main__":
     sets.need_shared()
     share = sent_share(sets.runs(sets.PUBLIC))
     print(f"{share.requests} requests for {share.runs} runs")
-    print(
-        f"Characters sent, against the reference's: {share.messages:.1%}; with the reply schemas, {share.with_schemas:.1%}"
-    )
+    print(f"Share of the reference's text: {share.messages:.1%}; with the reply schemas, {share.with_schemas:.1%}")

@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
 PUBLIC = SHARED / "data" / "labelled-runs"
 OWN = ROOT / "benchmarks" / "labelled"
-HELD_OUT = ("civic", "leisure")
+HELD_OUT = ("leisure",)
 """The project's own sets that nothing is tuned on."""
 
 

@@ -19,7 +19,7 @@ _SPELLINGS = (
     rf"(?P<month>[0-3]?[0-9])[-/.](?P<day>[0-3]?[0-9])[-/.]{_YEAR}{_TIME}(?P<either>)",
     rf"(?P<month>[0-3]?[0-9])/(?P<day>[0-3]?[0-9])/(?P<year>[0-9]{{2}})(?![0-9]){_TIME}(?P<either>)",
     rf"{_DAY}-{_MONTH}-(?P<year>[0-9]{{2}})(?![0-9]){_TIME}",
-    rf"{_DAY}(?: of |[- ]){_MONTH}(?:,?[- ]{_YEAR})?{_TIME}",
+    rf"{_DAY}(?: of |[- ]){_MONTH}(?!-[0-9]{{2}}(?![0-9]))(?:,?[- ]{_YEAR})?{_TIME}",
     rf"{_MONTH} {_DAY}(?![.,][0-9])(?:,? {_YEAR})?{_TIME}",
     rf"{_MONTH}(?:,?[- ]{_YEAR})?",
     rf"{_YEAR}[-/m](?P<month>[01][0-9])(?![0-9])",

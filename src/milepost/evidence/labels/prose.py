@@ -170,10 +170,10 @@ class ProseLine(Line):
     def _surroundings(self) -> tuple[list[str], str]:
         if not self.start and self.end + 1 >= len(self.passage.text):
             return [], ""
-        row = indented(self.passage, self.start, self.end)
-        return row, "" if self.text.lstrip().startswith('"') else title_among(
-            self.passage.lines_above(self.start, TITLE_LINES)
-        )
+        above = [] if self.text.lstrip().startswith('"') else self.passage.lines_above(self.start, TITLE_LINES)
+        if ": " in self.text:
+            above = [line for line in above if ": " not in line.strip()]  # A field beside this one is no title.
+        return indented(self.passage, self.start, self.end), title_among(above)
 
 
 def _shape_of(text: str) -> str:

@@ -21,7 +21,7 @@ _PART_OF_WORD = re.compile(
 )
 _THRESHOLD = re.compile(
     r"(?i)(?:[<≥≤]=?|(?<![-=])>=?|at least|more than|less than|under|above|below|top|first|last"
-    r"|至少|超过|不少于|前)\s*$"
+    r"|至少|超过|不少于|前) ?$"
 )
 _MAY_BE_DATE = re.compile(
     r"[0-9][-/.][0-9]+[-/.][0-9]|[0-9]{4}[-/][0-9]|[月日]|(?i:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)"
@@ -83,6 +83,10 @@ def weigh_number(run: Run, sighting: NumberSighting, company: Company, question:
         "last_of_numbering": label.marker,
         "denied": is_denied(line.text[: sighting.start - line.start], line.text[sighting.end - line.start :]),
         "echoed": passage.said and is_open_question(line.text) and _has_number(question, written),
+        "first_column": label.tabular
+        and bool(label.name)
+        and not line.text[: sighting.start - line.start].strip(' |"')
+        and not features["name_fits"],
         "fall_for_gain": sighting.is_a_fall,
         "negated": label.tabular and not {"False", "No"}.isdisjoint(label.row.split()) and not label.name,
     }
