@@ -50,23 +50,15 @@ def find_hits(run: Run, amounts: Sequence[Amount]) -> list[Hits]:
         return found
     starts = np.array(run.starts)
     exposed_from = np.where(starts[1:] - starts[:-1] <= SHORT_PASSAGE, 0, starts[1:] - EDGE)
-    unit, rounding, tight, large = np.array(
-        [
-            (
-                -(a.key.scale or 0),
-                a.rounding * 1.02 + NEGLIGIBLE,
-                TIGHT * (a.digits >= 3),
-                a.key.measure is not None or abs(a.value) >= 1000 or (a.key.scale or 0) > 0,
-            )
-            for a in amounts
-        ]
-    ).T
+    unit, hundred, rounding, tight, large = np.array([_allowances(amount) for amount in amounts]).T
     reaches = [max(a.tolerance, a.rounding) for a in amounts]
     for offset, target, power, error, suffixed in scan(run.numeric_text, [a.value for a in amounts], reaches):
         size = np.abs(power)
         exposed = offset >= exposed_from[starts.searchsorted(offset, "right") - 1]
         any_unit = suffixed | (error < tight[target]) | (exposed & (large[target] > 0))
-        keep = ((size == 0) | (size == 2) | (power == unit[target]) | (any_unit & (size < 40))).nonzero()[0]
+        keep = (
+            (size == 0) | (power == hundred[target]) | (power == unit[target]) | (any_unit & (size < 40))
+        ).nonzero()[0]
         columns = (column[keep].tolist() for column in (offset, target, error <= rounding[target], exposed))
         for at, index, is_exact, is_exposed in zip(*columns, strict=True):
             hits = found[index]
@@ -77,6 +69,16 @@ def find_hits(run: Run, amounts: Sequence[Amount]) -> list[Hits]:
         for offsets in hits:
             offsets.sort()
     return found
+
+
+def _allowances(amount: Amount) -> tuple[float, ...]:
+    """The power of its unit, the one between percent and fraction, its exact and tight errors, and if it has units."""
+    key, size = amount.key, abs(amount.value)
+    scale = key.scale or 0
+    # A share of 0.25 may be written 25, and one of 25 may be written 0.25; a count may not.
+    hundred = 0 if key.scale is not None or (amount.is_whole and "count" in key.terms) else -2 if size < 1 else 2
+    has_units = size >= 1000 or scale > 0 or key.measure is not None
+    return -scale, hundred, amount.rounding * 1.02 + NEGLIGIBLE, TIGHT * (amount.digits >= 3), has_units
 
 
 def sight_number(run: Run, amount: Amount, hits: Hits, most: int = SHORTLIST) -> Iterator[NumberSighting]:

@@ -39,7 +39,7 @@ def _table(characters: bytes) -> Flags:
 
 
 # Any character outside ASCII has become "?".
-_GROUPS, _SUFFIX, _SCALE_INITIAL = _table(b",'_?"), _table(b"eEkKMBbmx*?"), _table(b"mbtMBTx*?")
+_GROUPS, _SUFFIX, _SCALE_INITIAL = _table(b",'_?"), _table(b"%eEkKMBbmx*?"), _table(b"%pmbtMBTx*?")
 
 
 class Hits(NamedTuple):
@@ -52,7 +52,7 @@ class Hits(NamedTuple):
     error: Floats
     """What then remains of their relative difference."""
     suffixed: Flags
-    """An exponent or a scale word may follow, which would account for `power`."""
+    """An exponent, a percent sign or a scale word may follow, which would account for `power`."""
 
 
 def scan(text: str, targets: Sequence[float], tolerances: Sequence[float]) -> Iterator[Hits]:
