@@ -1,7 +1,7 @@
 """Whole offline grading against the reference's read-and-prompt stage, on one core and the same files.
 
-The reference stops before its judge is called. Milepost's side is all of `milepost.grade` from two paths, with its one
-cache, of word stems, emptied before each run. Each run counts with its best of several tries in processor time.
+The reference stops before its judge is called. Milepost's side is all of `milepost.grade` from two paths, with its
+caches (word stems, and what was read from a task) emptied before each run. The best of several tries counts.
 """
 
 import importlib.util
@@ -15,7 +15,6 @@ from pathlib import Path
 import milepost
 from benchmarks import sets
 from benchmarks.long_runs import LAYOUTS, long_run
-from milepost.language.words import token_words
 
 TRIES = 3
 SIZES = (100_000, 1_000_000)
@@ -32,14 +31,18 @@ def load_reference():
 def compare(name, pairs, reference):
     golds = [json.loads(task.read_text(encoding="utf-8")) for _, task in pairs]
     theirs = ours = float("inf")
+    milepost.grade(*pairs[0])
+    modules = [module for name, module in sys.modules.items() if name.startswith("milepost.")]
+    caches = {value for module in modules for value in vars(module).values() if hasattr(value, "cache_clear")}
     for _ in range(TRIES):
         start = time.process_time()
         for (run, _), gold in zip(pairs, golds, strict=True):
             reference.build_gpr_judge_prompt(reference.parse_trajectory(run), gold["milestone"], gold["steps"], False)
         theirs = min(theirs, time.process_time() - start)
-        token_words.cache_clear()
         start = time.process_time()
         for run, task in pairs:
+            for cache in caches:
+                cache.cache_clear()
             milepost.grade(run, task)
         ours = min(ours, time.process_time() - start)
     size, count = sum(run.stat().st_size for run, _ in pairs), len(pairs)
