@@ -13,7 +13,7 @@ from milepost.result import Answer, Evidence, EvidenceType, Verdict
 from milepost.task import Milestone
 from milepost.trajectory import Trajectory
 
-JUDGED = 0.9
+JUDGED = 0.93
 """The confidence given to a judge's verdict: about how often a strong judge agrees with labels on what is in doubt."""
 REASON = 400
 """Characters kept of a judge's reason or summary."""
