@@ -3,6 +3,7 @@
 import os
 import stat
 import sys
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
@@ -43,6 +44,9 @@ def run_batch(
             raise _no_runs(runs, files.passed_over)
         if desk := judging.desk(out, tally.warn):
             stack.callback(desk.close)
+            # Such as that the provider is about to retire the model.
+            stack.enter_context(warnings.catch_warnings())
+            warnings.showwarning = lambda message, *_, **__: tally.warn(str(message))
         judge = JudgedBy(desk.judge.label, terms_of(desk.judge), desk.replies) if desk else None
         grader = Grader(task_set, settings, grading.format, out, judge)
         store = stack.enter_context(Store(out))

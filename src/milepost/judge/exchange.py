@@ -9,9 +9,15 @@ from milepost.judge.reply import BadReply, Ruling
 from milepost.judge.request import Request
 from milepost.result import JudgeUsage
 
-SCHEMA_NAME = "verdicts"
-CUT_OFF = "it was cut off at the length limit"
-REFUSED = "the model refused to answer"
+FAULTS = {
+    "length": "it was cut off at the length limit",
+    "content_filter": "the model refused to answer",
+    "error": "the provider ended it with an error",
+}
+"""By the reason that a reply ended for."""
+
+DETAIL = 300
+"""Characters of a server's error that are passed on: it may be a whole web page."""
 
 Cause = Literal["rate limit", "outage", "time-out", "overflow", "other"]
 

@@ -6,8 +6,8 @@ import msgspec
 
 from milepost.database import Database
 from milepost.errors import JudgeError
+from milepost.judge.completions import body_of
 from milepost.judge.costs import estimate, priced
-from milepost.judge.exchange import SCHEMA_NAME
 from milepost.judge.options import Judge
 from milepost.judge.request import Request
 from milepost.result import JudgeUsage
@@ -57,13 +57,7 @@ class Outbox(Database):
         return None
 
     def _line(self, custom_id: str, request: Request) -> bytes:
-        """It sets no temperature, which reasoning models reject."""
-        schema = {"name": SCHEMA_NAME, "strict": True, "schema": request.schema}
-        body = {
-            "model": self._judge.provider_and_model[1],
-            "messages": request.messages,
-            "response_format": {"type": "json_schema", "json_schema": schema},
-        }
+        body = body_of(self._judge.provider_and_model[1], request)
         line = msgspec.json.encode(
             {"custom_id": custom_id, "method": "POST", "url": "/v1/chat/completions", "body": body}
         )

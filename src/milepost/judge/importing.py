@@ -13,41 +13,16 @@ from milepost.database import Database
 from milepost.decoding import Unreadable, decode
 from milepost.errors import JudgeError
 from milepost.judge.batch_ids import UNNAMED, Terms, terms_in
-from milepost.judge.exchange import CUT_OFF, REFUSED, Reply
-from milepost.result import JudgeUsage
+from milepost.judge.completions import Completion, message_in
+from milepost.judge.exchange import DETAIL, Reply
 
 MAX_LINE_MB = 16
 """A hundred times the longest reply that a model writes."""
 
-_FAULTS = {"length": CUT_OFF, "content_filter": REFUSED}
-_DETAIL = 300
-
-
-class _Message(Struct):
-    content: str | None = None
-    refusal: str | None = None
-
-
-class _Choice(Struct):
-    message: _Message = msgspec.field(default_factory=_Message)
-    finish_reason: str | None = None
-
-
-class _Tokens(Struct):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-
-
-class _Body(Struct):
-    model: str | None = None
-    choices: list[_Choice] | None = None
-    usage: _Tokens | None = None
-    error: Any = None
-
 
 class _Response(Struct):
     status_code: int = 200
-    body: _Body | None = None
+    body: Completion | None = None
 
 
 class _Line(Struct):
@@ -128,17 +103,9 @@ def _lines(file: Path) -> Iterator[tuple[int, bytes]]:
 
 def _reply(line: _Line) -> Reply:
     response = line.response or _Response()
-    body = response.body or _Body()
-    tokens = body.usage or _Tokens()
-    usage = JudgeUsage(
-        model=body.model or UNNAMED.label,
-        requests=1,
-        input_tokens=tokens.prompt_tokens or 0,
-        output_tokens=tokens.completion_tokens or 0,
-    )
+    body = response.body or Completion()
+    reply = body.reply(body.model or UNNAMED.label)
     if (error := line.error or body.error) or response.status_code != 200:
-        said = error.get("message") or error.get("code") if isinstance(error, dict) else error
-        return Reply("", usage, f"the request failed ({str(said or f'status {response.status_code}')[:_DETAIL]})")
-    choice = body.choices[0] if body.choices else _Choice()
-    fault = REFUSED if choice.message.refusal else _FAULTS.get(choice.finish_reason or "")
-    return Reply(choice.message.content or "", usage, fault)
+        said = message_in(error)[:DETAIL] or f"status {response.status_code}"
+        return Reply("", reply.usage, f"the request failed ({said})")
+    return reply

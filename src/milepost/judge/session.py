@@ -30,8 +30,8 @@ class Session:
 
     def __init__(self, judge: Judge) -> None:
         self._judge = replace_fields(judge)  # A copy, so that the session does not keep the caller's object alive.
-        self.line = Line(judge)
-        self._client = connect(judge) if isinstance(judge.model, str) else None
+        self.line = Line(self._judge)
+        self._client = connect(self._judge) if isinstance(judge.model, str) else None
         self.cache = Cache(judge.cache)
         self._tasks: set[asyncio.Task[object]] = set()
         self._sending: dict[tuple[str, int], asyncio.Task[Reply]] = {}

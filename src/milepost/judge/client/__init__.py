@@ -10,10 +10,11 @@ from milepost.judge.options import KEY_VARIABLES, Judge
 from milepost.result import JudgeUsage
 
 if TYPE_CHECKING:
-    from milepost.judge.client.asking import Client
+    from milepost.judge.client.asking import ProviderClient
+    from milepost.judge.client.server import ServerClient
 
 
-def connect(judge: Judge) -> "Client":
+def connect(judge: Judge) -> "ProviderClient | ServerClient":
     """Sends nothing yet."""
     provider, model = judge.provider_and_model
     if not model or not (provider or judge.url):
@@ -22,9 +23,13 @@ def connect(judge: Judge) -> "Client":
             f"The providers are {', '.join(KEY_VARIABLES)}."
         )
     try:
-        from milepost.judge.client.asking import Client
+        if judge.url and provider in (None, "openai"):
+            from milepost.judge.client.server import ServerClient
 
-        return Client(judge, _key(judge))
+            return ServerClient(judge, _key(judge))
+        from milepost.judge.client.asking import ProviderClient
+
+        return ProviderClient(judge, _key(judge))
     except ImportError as error:
         raise JudgeError(
             'asking a model needs the judge extra. In Milepost\'s folder, run: pip install ".[judge]"'
