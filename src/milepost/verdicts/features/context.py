@@ -30,15 +30,23 @@ def shown_features(findings: Findings, index: int, best: Candidate) -> Features:
     referents = findings.gold.referents
     around = [i for i in range(max(index - WINDOW, 0), min(index + WINDOW + 1, len(chances))) if i != index]
     figures = [j for j in around if index in referents[j]]
-    beside = [chances[i] for i in around if (other := findings.each[i].best) and other.sighting.passage is passage]
-    missed = 1 - min([chances[i] for i in referents[index]], default=1)
+    beside = [(i, other) for i in around if (other := findings.each[i].best) and other.sighting.passage is passage]
+    unnamed = 1 - best.features.get("referent_in_label", 0)
+    input_steps = [
+        first.step for i in findings.upstream[index] if chances[i] > 0.5 and (first := findings.each[i].first)
+    ]
     return features | {
         "rules_added": findings.departures.added,
-        "referent_missed": missed * (1 - best.features.get("referent_in_label", 0)),
+        "referent_missed": unnamed * (1 - min([chances[i] for i in referents[index]], default=1)),
+        "referent_wrong": unnamed * most(findings.wrong, referents[index]),
+        "before_inputs": not passage.is_dump and passage.step < max(input_steps, default=0),
+        "place_taken": any(
+            other.odds > best.odds and other.sighting.start == best.sighting.start for _, other in beside
+        ),
         "truth_after_miss": best.model == "truth" and any(chances[i] < 0.5 for i in answered.given if i < index),
         "figure_wrong": most(findings.wrong, figures),
         "outputs_shown": most(chances, findings.downstream[index]),
-        "neighbours_in_passage": min(sum(beside), 2),
+        "neighbours_in_passage": min(sum([chances[i] for i, _ in beside]), 2),
     }
 
 

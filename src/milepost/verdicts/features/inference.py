@@ -51,6 +51,7 @@ def witnesses(findings: Findings, shown: Sequence[float], index: int) -> Iterato
         features["operand"] *= not features["witness_near_miss"]
         features |= {
             "witness_doubted": 1 - shown[j],
+            "shown_between": min(shown[index + 1 : j], default=0),
             "answer_proves": proves and j in findings.answered.given and index in findings.upstream[j],
         }
         yield Witness(j, first.step, features, log_odds("inferred", features))
@@ -173,6 +174,7 @@ def _witness_features(findings: Findings, i: int, j: int, first: Candidate) -> F
         "witness_precise": min(first.features.get("digits", 0), 3) / 3,
         "witness_near_miss": first.features.get("near_miss", 0),
         "witness_is_name": named,
+        "witness_said": passage.said,
         "witness_is_raw": passage.is_dump,
         "witness_is_bare": len(passage.text) < BARE,
         "witness_is_last": not later and not findings.answered.is_right,
