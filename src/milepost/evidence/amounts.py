@@ -7,7 +7,7 @@ from milepost.evidence.keys import Key
 from milepost.evidence.passages import Passage
 from milepost.evidence.sighting import Sighting
 from milepost.language.numbers import Number, decimals_of, rounds_to
-from milepost.language.units import stated_measure, stated_scale
+from milepost.language.units import other_units, stated_measure, stated_scale
 
 ABOUT_ZERO = 1e-6
 """What counts as 0, for which a relative tolerance means nothing."""
@@ -36,6 +36,14 @@ class Amount:
         """How many significant digits it states."""
         self.rounding = 0.5 * 10.0**-self.decimals / abs(value) if self.decimals else 0.0
         """The relative error of a number that rounds to it."""
+
+    def conversions(self) -> "list[Amount]":
+        """The same amount in each unit that is no power of ten from its own: hours for minutes, miles for km."""
+        digits = max(self.digits, 3)
+        return [
+            Amount(self.key.in_unit(unit), float(f"{self.value * factor:.{digits}g}"), self.tolerance)
+            for unit, factor in (other_units(*self.key.measure) if self.key.measure and abs(self.value) < 1e15 else ())
+        ]
 
     def matches(self, value: float) -> bool:
         if not self.value:
@@ -95,6 +103,11 @@ class NumberSighting(Sighting):
         )
         return gain and not self.label.tabular and bool(_FALL.search(self.label.name))
 
+    @property
+    def measure(self) -> tuple[str, float] | None:
+        """The physical unit that its name states, or else its parents do."""
+        return stated_measure(self.label.name) or stated_measure(self.label.row)
+
     def _may_flip(self) -> bool:
         if self.number.value < 0:
             return bool(_FALL.search(self.amount.key.text))  # A loss of 5 is a change of -5.
@@ -107,12 +120,7 @@ class NumberSighting(Sighting):
     def _unit(self) -> str:
         """Empty where no unit explains the power of ten."""
         wanted, suffix, power = self.amount.key.scale, self.number.scale, self.power
-        if (
-            (asked := self.amount.key.measure)
-            and (shown := stated_measure(self.label.name))
-            and asked[0] == shown[0]
-            and asked != shown
-        ):
+        if (asked := self.amount.key.measure) and (shown := self.measure) and asked[0] == shown[0] and asked != shown:
             return (
                 "converted"
                 if math.isclose(shown[1] / asked[1], 10.0 ** (power + (wanted or 0) - (suffix or 0)))

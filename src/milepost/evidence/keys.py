@@ -83,6 +83,9 @@ class Key:
             return self
         return Key(f"{path} {self.text}", self.vocabulary, f"{self._question} {path}", referents=self.referents)
 
+    def in_unit(self, unit: str) -> "Key":
+        return Key(f"{self._bare} ({unit})", self.vocabulary, self._question, self._hints, self.referents)
+
     @lazy
     def scale(self) -> int | None:
         """The power of ten of its unit; 0 for a plain unit such as (days), None where it states none."""

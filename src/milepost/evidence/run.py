@@ -105,7 +105,7 @@ class Run:
         """The start and end of the line that holds an offset into the joined text."""
         text, low = self.folded, offset - MAX_LINE if offset > MAX_LINE else 0
         end = text.find("\n", offset, offset + MAX_LINE)
-        return text.rfind("\n", low, offset) + 1 or low, end if end >= 0 else offset + MAX_LINE
+        return text.rfind("\n", low, offset) + 1 or low, end if end >= 0 else min(offset + MAX_LINE, len(text))
 
     def find_all(self, needle: str, most: int, start: int = 0, end: int | None = None) -> list[int]:
         """The first `most` places of a lower-case string in a stretch of the joined text."""

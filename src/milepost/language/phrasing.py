@@ -16,6 +16,13 @@ _IDENTIFIER = re.compile(
 _ASKS_YEAR = re.compile(r"^(?:year|which|first year|last year)|年份|哪一?年")
 _IN_A_YEAR = re.compile(r"(?:that|this|the|same|per|each|every|a)[ _]year|[该当每同]年|[0-9]{4}")
 
+_PAIRS = (
+    "best worst,wettest driest,hottest coldest,warmest coolest,fastest slowest,earliest latest,oldest youngest,"
+    "nearest farthest,busiest quietest,richest poorest,最好 最差,最快 最慢,最早 最晚,最热 最冷"
+)
+_OPPOSITES = {a: b for pair in _PAIRS.split(",") for a, b in (pair.split(), pair.split()[::-1])}
+_ENDS = re.compile("|".join(_OPPOSITES))
+
 _CLAUSE_END = re.compile(r"[;；。]|[.!?](?:\s|$)|,? (?:but|while|whereas|though|although) |，[但而]")
 _WINS = re.compile(
     r"(?i)\b(?:wins?|won|ahead|first|steeper|faster|worse|better|more|stands out|answer|selected|pick|beats?"
@@ -45,6 +52,14 @@ CLAUSE_REACH = 200
 
 def is_superlative(text: str, terms: Terms) -> bool:
     return "max" in terms or "min" in terms or bool(_SUPERLATIVE.search(text.lower()))
+
+
+def is_opposite(key: str, label: str) -> bool:
+    """Whether a label names the other end than a key does: the worst for the best."""
+    key, label = key.lower(), label.lower()
+    return any(
+        _OPPOSITES[word] in label and word not in label for word in _ENDS.findall(key) if _OPPOSITES[word] not in key
+    )
 
 
 def asks_for_identifier(key: str) -> bool:

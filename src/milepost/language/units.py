@@ -1,5 +1,6 @@
 """Scales, as a suffix of a number (3.2 million, 4亿) or as the unit in a key or header (thousand CNY, 万元, %)."""
 
+import math
 import re
 
 _POWERS = {
@@ -33,13 +34,14 @@ _SIZES = {
     },
     "mass": {"mg 毫克": 1e-3, "grams 克": 1, "kg kilograms 千克 公斤": 1e3, "tonnes 吨": 1e6, "lb lbs": 453.592},
     "energy": {"wh": 1, "kwh 千瓦时": 1e3, "mwh": 1e6, "gwh": 1e9, "twh": 1e12},
-    "time": {"ms milliseconds 毫秒": 1e-3, "sec secs seconds 秒": 1, "mins minutes 分钟": 60, "hrs hours": 3600},
+    "time": {"ms milliseconds 毫秒": 1e-3, "sec secs seconds 秒": 1, "mins minutes 分钟": 60, "hrs hours 小时": 3600},
     "data": {"bytes": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12},
     "temperature": {"celsius °c": 1, "fahrenheit °f": 5 / 9},
 }  # fmt: skip
 _MEASURES = {
     name: (kind, size) for kind, sizes in _SIZES.items() for names, size in sizes.items() for name in names.split()
 }
+_COMMON_UNITS = ("seconds", "minutes", "hours", "metres", "km", "feet", "miles", "kg", "lbs")
 _MEASURE = re.compile(r"(?<![a-z])(?:" + "|".join(sorted(_MEASURES, key=len, reverse=True)) + r")(?![a-z])")
 
 
@@ -58,6 +60,12 @@ def stated_measure(label: str) -> tuple[str, float] | None:
     """The last physical unit that a key or header names: what it measures, and its size in that measure's base unit."""
     found = _MEASURE.findall(label.lower())
     return _MEASURES[found[-1]] if found else None
+
+
+def other_units(kind: str, size: float) -> list[tuple[str, float]]:
+    """The common units of a measure that are no power of ten from a given one, each with its factor."""
+    factors = [(unit, size / _MEASURES[unit][1]) for unit in _COMMON_UNITS if _MEASURES[unit][0] == kind]
+    return [(unit, factor) for unit, factor in factors if abs(math.remainder(math.log10(factor), 1)) > 1e-9]
 
 
 def stated_scale(label: str) -> int | None:

@@ -1,6 +1,7 @@
 """Looking for each milestone in the run: every place that may show it, weighed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from milepost.evidence.amounts import Amount, NumberSighting
@@ -49,13 +50,15 @@ class Search:
             for m, key, values in zip(gold.task.milestones, gold.keys, gold.leaves, strict=True)
         ]
         self.amounts = [part for parts in self.parts for part in parts if isinstance(part, Amount)]
-        self._hits = dict(zip(self.amounts, find_hits(run, self.amounts), strict=True))
+        self._converted = {amount: amount.conversions() for amount in self.amounts if amount.key.measure}
+        sought = [*self.amounts, *chain.from_iterable(self._converted.values())]
+        self._hits = dict(zip(sought, find_hits(run, sought), strict=True))
         self._telling = sorted(
             [
                 (at, a.value)
-                for a, hits in self._hits.items()
+                for a in self.amounts
                 if a.digits >= TELLING_DIGITS
-                for at in hits.exact[:TELLING_HITS]
+                for at in self._hits[a].exact[:TELLING_HITS]
             ]
         )
 
@@ -90,11 +93,21 @@ class Search:
             return [s for s in sight_number(self.run, part, self._hits[part], MEMBER_PLACES) if is_measure(s)]
         return list(sight_name(self.run, *part, MEMBER_PLACES, member=True))
 
+    def _numbers(self, amount: Amount) -> Iterable[NumberSighting]:
+        """A value in another unit counts only where its label names that unit."""
+        found = sight_number(self.run, amount, self._hits[amount])
+        converted = [
+            number
+            for other in self._converted.get(amount, ())
+            for number in sight_number(self.run, other, self._hits[other])
+            if number.measure == other.key.measure
+        ]
+        return sorted([*found, *converted], key=lambda number: number.passage.step) if converted else found
+
     def _weighed(self, part: Part) -> Iterator[Candidate]:
         run, question = self.run, self.gold.task.question
         if isinstance(part, Amount):
-            numbers: Iterator[NumberSighting] = filter(is_measure, sight_number(run, part, self._hits[part]))
-            return (weigh_number(run, number, self._telling, question) for number in numbers)
+            return (weigh_number(run, n, self._telling, question) for n in self._numbers(part) if is_measure(n))
         if isinstance(part.value, bool):
             words = [weigh_truth(run, part.key, sighting) for sighting in sight_name(run, *part)]
             return iter(sorted([*words, *weigh_statements(run, part.key, part.value)], key=lambda found: found.step))

@@ -24,7 +24,9 @@ _WORDS = (
 )
 WORDY_LINE = re.compile(rf"\n({_WORDS}++)(?=\n)")
 """A line with no amounts in it, as headers and titles are."""
-_TITLE = re.compile(rf"(?=.*[^\W\d_])(?:(?:{_WORDS}|[0-9]{{1,2}}(?=[.:]? [A-Za-z]))++(?<![{{}}\],])|.*[:：]\s*)")
+_TITLE = re.compile(
+    rf"(?=.*[^\W\d_])(?:(?:{_WORDS}|(?<=[$€£¥'’(])000|[0-9]{{1,2}}(?=[.:]? [A-Za-z]))++(?<![{{}}\],])|.*[:：]\s*)"
+)
 
 
 class Label(Struct, frozen=True):

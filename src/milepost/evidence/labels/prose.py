@@ -3,6 +3,7 @@
 import re
 
 from milepost.evidence.labels.line import Label, Line, Span, is_amount, title_among
+from milepost.evidence.labels.parallel import from_to, listed_alike, respective
 from milepost.evidence.labels.records import bracketed, indented
 from milepost.evidence.lazy import lazy
 from milepost.evidence.passages import Passage
@@ -35,8 +36,7 @@ _SENTENCE = re.compile(r"[;；。]|[.!?]\s|, (?:whereas|while|but) ")
 _WORD_PAIR = re.compile(r"""\b\w++=["']?[^\W\d][\w./-]*+(?!\()""")
 _SUBJECT = re.compile(r"\s*([^:=]{1,60}): +\w+ ?=")
 _LAST_KEY = re.compile(r"[\w ]*[:=]\s*[0-9/.-]*\s*$")
-_ENUMERATED = re.compile(r"[^0-9,;，；。]{0,10}(?:,? and |, |[、和与及])[$€£¥ ]*")
-_AND = re.compile(r",? and |, |[、和与及]")
+_PAIRS = re.compile("respectively|分别|from [$€£¥]?-?[0-9]|[从由][0-9]")
 _MARKER = re.compile(
     r"(?i)\s*(?:[#(]|step )?[0-9]{1,3}(?=[.)、]\s|:\S)|\s*File .*, line [0-9]+|\s*\S+\.[a-z]{1,4}:[0-9]+(?=:)"
 )
@@ -62,6 +62,8 @@ class ProseLine(Line):
         self._shape = _shape_of(text)
         """The text with what belongs to a name made letters, so that no amount or stop in it ends a clause."""
         self._has_brackets = "{" in text or "[" in text or "('" in text
+        self._has_lists = self._has_brackets and text.count("[") > 1
+        self._has_pairs = _PAIRS.search(text) is not None
         if self._has_brackets and ", " not in text and _TIGHT_LIST.search(text):
             self.style = UNGROUPED
 
@@ -76,8 +78,10 @@ class ProseLine(Line):
             record = [*record, subject[1]]
         if name.rstrip().endswith((":", "=")) and (head[:1].islower() or not name[:1].islower()):
             head = _LAST_KEY.sub("", head.replace(name.strip(), ""))  # Another value's key is not about this one.
-        if "respectively" in self.text or "分别" in self.text:
-            name, head = self._respective(start) or (name, head)
+        if paired := self._paired(start):
+            name, head = paired, ""
+        if self._has_lists:
+            record = [*record, listed_alike(self.text, start)]
         marker = _MARKER.match(self.text)
         fields, title = self._surroundings
         row = " ".join([*record, *fields]).strip()
@@ -89,12 +93,12 @@ class ProseLine(Line):
             start, end = match.span(0 if numeric else 1)
             if numeric or not is_amount(match[1]):
                 after = text[end : end + 16].partition(",")[0] if text[end : end + 1] == " " and "=" not in text else ""
-                found.append(
-                    (
-                        (self.start + start, self.start + end),
-                        f"{text[max(previous, start - CLAUSE_REACH) : start]} {after}",
-                    )
-                )
+                name = f"{text[max(previous, start - CLAUSE_REACH) : start]} {after}"
+                if numeric and (paired := self._paired(start)):
+                    name = paired
+                elif numeric and self._has_lists:
+                    name = f"{name} {listed_alike(text, start)}"
+                found.append(((self.start + start, self.start + end), name))
             previous = end
             if len(found) == MAX_VALUES:
                 break
@@ -144,27 +148,14 @@ class ProseLine(Line):
         subject, colon, _ = self.text[: min(low, 60)].replace("：", ":").partition(":")
         return f"{subject} {head}" if colon else head
 
-    def _respective(self, start: int) -> tuple[str, str] | None:
-        """In "A and B have 1 and 2, respectively": the subject that goes with a value, and what they all share."""
-        text, low = self.text, self._sentence_start(start)
-        amounts: list[Span] = []
-        for found in _AMOUNTS.finditer(text, low, start + SENTENCE_REACH):
-            if amounts and not _ENUMERATED.fullmatch(text, amounts[-1][1], found.start()):
-                break
-            amounts.append(found.span())
-        subjects = _AND.split(text[low : amounts[0][0]])[-len(amounts) :] if amounts else []
-        index = sum([end <= start for _, end in amounts])
-        if not 1 < len(amounts) == len(subjects) > index:
+    def _paired(self, start: int) -> str | None:
+        if not self._has_pairs:
             return None
-        # The last subject runs on into the verb; it is taken to be as long as the one before it.
-        words = subjects[-2].count(" ") + 1 if len(subjects) > 2 else 1
-        cut = (
-            len(" ".join(subjects[-1].split(" ")[:words]))
-            if subjects[-1].isascii()
-            else len(subjects[-1].partition("的")[0])
-        )
-        subjects[-1], shared = subjects[-1][:cut], subjects[-1][cut:]
-        return subjects[index], f"{shared} {_SENTENCE.split(text[amounts[-1][1] :][:40].partition('，')[0])[0]}"
+        low, end = self._sentence_start(start), _SENTENCE.search(self._shape, start, start + SENTENCE_REACH)
+        sentence = self.text[low : end.start() if end else start + SENTENCE_REACH]
+        if "respectively" in sentence or "分别" in sentence:
+            return respective(sentence, start - low, _AMOUNTS)
+        return from_to(sentence, start - low)
 
     @lazy
     def _surroundings(self) -> tuple[list[str], str]:

@@ -59,9 +59,9 @@ def indented(passage: Passage, start: int, end: int) -> list[str]:
     above, found = passage.lines_above(start, RECORD_LINES if indent else FIELDS), []
     if field:
         if not text.lstrip().startswith("- "):
-            found += _fields(above, indent, field[1])
+            found += _fields(above, indent, field[1], text.find(":"))
         if indent:
-            found += _fields(passage.lines_below(end, FIELDS), indent, field[1], below=True)
+            found += _fields(passage.lines_below(end, FIELDS), indent, field[1], text.find(":"), below=True)
     for index, line in enumerate(above):
         if not indent:
             break
@@ -79,12 +79,14 @@ def _indent(line: str) -> int:
     return len(line) - len(line.lstrip(" \t-"))
 
 
-def _fields(lines: list[str], indent: int, own_key: str, *, below: bool = False) -> list[str]:
+def _fields(lines: list[str], indent: int, own_key: str, colon: int = 0, *, below: bool = False) -> list[str]:
     """The values that are words, among neighbouring fields. A blank line, a bracket or a repeated key ends a record."""
     values, seen = [], {own_key}
     for line in lines[: 2 * FIELDS]:
         field, opens = _FIELD.match(line), line.lstrip().startswith("- ")
-        if not field or field[1] in seen or (indent and _indent(line) != indent) or (opens and below):
+        # MySQL lines its fields up by their colons.
+        outside = indent and _indent(line) != indent and not (colon > 0 and line.startswith(": ", colon))
+        if not field or field[1] in seen or outside or (opens and below):
             break
         seen.add(field[1])
         value = field[2].strip(" ,\"'")

@@ -8,6 +8,7 @@ from milepost.evidence.code import printed_by
 from milepost.evidence.keys import Key
 from milepost.evidence.passages import Passage
 from milepost.evidence.sighting import Sighting
+from milepost.language.phrasing import is_opposite
 from milepost.language.words import SPELLINGS, Terms, is_year, token_words, tokens
 from milepost.language.words import terms as terms_in
 from milepost.verdicts.model import Features
@@ -48,6 +49,7 @@ def label_features(key: Key, sighting: Sighting) -> Features:
         "other_period": any(map(is_year, conflicts)),
         "code_conflicts": not conflicts and bool(key.conflicts(passage.code_terms | own)),
         "negation_differs": ("not" in own) != ("not" in terms) and _negates(key, f"{label.name} {label.row}"),
+        "opposite_end": key.selects and bool(name) and is_opposite(key.text, label.name),
         "unlabelled": not own,
         "dump": passage.is_dump,
     }
