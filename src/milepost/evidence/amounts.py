@@ -7,6 +7,7 @@ from milepost.evidence.keys import Key
 from milepost.evidence.passages import Passage
 from milepost.evidence.sighting import Sighting
 from milepost.language.numbers import Number, decimals_of, rounds_to
+from milepost.language.phrasing import is_negative
 from milepost.language.units import other_units, stated_measure, stated_scale
 
 ABOUT_ZERO = 1e-6
@@ -101,7 +102,8 @@ class NumberSighting(Sighting):
             and not key.terms.isdisjoint({"change", "profit", "return"})
             and not _FALL.search(key.text)
         )
-        return gain and not self.label.tabular and bool(_FALL.search(self.label.name))
+        name = self.label.name
+        return gain and not self.label.tabular and bool(_FALL.search(name)) and not is_negative(name)
 
     @property
     def measure(self) -> tuple[str, float] | None:

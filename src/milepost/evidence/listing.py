@@ -62,6 +62,7 @@ def _rows(lines: list[str], like: str, width: int) -> list[list[float]]:
         if (
             bool(amounts) != bool(width)
             or abs(len(amounts) - width) > width // 3
+            or (line[0].isdigit() and like[0].isalpha() and line.count(" ") > 2 and "  " not in line)
             or (indented and line[0] != " " and not line[0].isdigit() and len(line) != len(like))
         ):
             break

@@ -32,7 +32,7 @@ _GAP = re.compile(r"[\W_]{0,4}")
 _TRUTH_WORDS = {True: ("true", "yes", "是"), False: ("false", "no", "否")}
 _TRUTH_END = re.compile(r"""["'*]*(?:[ \t]*(?:$|[\r\n,.;|)}\]!，。；(（—-])|[ \t]{2}| [0-9TF])""")
 _JOINED_AFTER = re.compile(r"[A-Za-z0-9]|_[A-Za-z0-9]|(?<=[0-9])(?:\.0*[1-9]|[-/][0-9]|(?!(?<=:[0-9]{2}):00):[0-9])")
-_JOINED_BEFORE = re.compile(r"(?<=[A-Za-z0-9])(?<!\bv)(?<![0-9]T)|(?<=[A-Za-z0-9]_)|(?<=[0-9][-./:])(?=[0-9])")
+_JOINED_BEFORE = re.compile(r"(?<=[A-Za-z0-9])(?<!\bv)(?<![0-9]T)(?<!\bFY)|(?<=[A-Za-z0-9]_)|(?<=[0-9][-./:])(?=[0-9])")
 _GOES_ON = re.compile(r"[ -][A-Z0-9]")
 
 

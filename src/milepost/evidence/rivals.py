@@ -7,6 +7,7 @@ from milepost.evidence.keys import Fit, Key
 from milepost.evidence.labels import Line, read_line
 from milepost.evidence.run import Run
 from milepost.evidence.sighting import Sighting
+from milepost.language.dates import is_date_piece
 
 LINES = 2
 """How many of the lines that share the most words with a key are read."""
@@ -130,6 +131,8 @@ def _value_for(key: Key, line: Line, like: Sighting | None, *, numeric: bool) ->
     best, best_rank = None, (-1, 0)
     for (start, end), name in values:
         if numeric and end - start == 4 and Sighting(line.passage, start, end).is_year and "year" not in key.terms:
+            continue
+        if numeric and end - start < 3 and is_date_piece(line.passage.text, start):
             continue
         if like is not None and line is like.line and start < like.end and like.start < end:
             continue

@@ -14,7 +14,8 @@ SCALE_WORD = (
 )
 """A pattern for what may follow a number."""
 
-_PERCENT = re.compile(r"[%％]|(?<![a-z])(?:per ?cent(?:age)?|pct|pp)(?![a-z])|百分(?!位)")
+# After a digit, as in "above 30%", the sign belongs to a threshold.
+_PERCENT = re.compile(r"[%％](?<![0-9].)|(?<![a-z])(?:per ?cent(?:age)?|pct|pp)(?![a-z])|百分(?!位)")
 _RATE_BASE = re.compile(r"(?:(?<![a-z])per[ _]|每)\s*[0-9,]*\s*(?:k\b|thousand|million|billion|[十百千万亿]+)?")
 _UNIT = re.compile(
     r"(?<![a-z0-9])(?:(?P<times>hundred|ten|100|10)[ _-])?"

@@ -8,7 +8,7 @@ from milepost.evidence.keys import Key
 from milepost.evidence.listing import REACH, Standing, standing
 from milepost.evidence.run import SHORT_PASSAGE, Run
 from milepost.evidence.sighting import Sighting
-from milepost.language.phrasing import Mention, is_in_longer_name, is_negative, is_open_question
+from milepost.language.phrasing import Mention, is_in_longer_name, is_negative, is_open_question, is_superlative
 from milepost.language.words import tokens
 from milepost.verdicts.candidate import Candidate, weigh
 from milepost.verdicts.features.label import Company, in_company, label_features
@@ -36,6 +36,11 @@ def weigh_name(run: Run, key: Key, sighting: Sighting, company: Company, questio
     features = label_features(key, sighting) | ranking_features(key, sighting, place)
     if place.rows == 1 and not sighting.label.tabular:
         features |= _sentence_features(run, key, sighting, Mention(before, after), conflict=bool(features["conflict"]))
+    elif not sighting.label.tabular and key.selects and not features["conflict"]:
+        # Lines of results can look like rows. One that says "Best month:" is no row among others.
+        name = sighting.label.name
+        if is_superlative(name, key.vocabulary.terms(name)) and name not in _neighbours(sighting):
+            features |= {"called_winner": 1, "selection_in_listing": 0, "middle": 0}
     if written.isdigit():
         features |= {
             "in_range": bool(_RANGE.search(f"{before[-8:]}{written}{after[:8]}")),
@@ -98,6 +103,11 @@ def _sentence_features(run: Run, key: Key, sighting: Sighting, mention: Mention,
         "clause_fits": fit,
         "clause_conflicts": bool(key.conflicts(terms)),
     }
+
+
+def _neighbours(sighting: Sighting) -> str:
+    passage, line = sighting.passage, sighting.line
+    return "\n".join([*passage.lines_above(line.start, 1), *passage.lines_below(line.end, 1)])
 
 
 def _is_part_of_value(sighting: Sighting, before: str, after: str) -> bool:

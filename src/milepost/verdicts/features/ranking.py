@@ -43,4 +43,4 @@ def _is_set_aside(key: Key, sighting: Sighting) -> bool:
     """Whether the row above is no contender: a total, or a name that the key itself leaves out."""
     above = "".join(sighting.passage.lines_above(sighting.line.start, 1))
     terms = key.vocabulary.terms(above) - key.vocabulary.terms(sighting.line.text)
-    return "total" in terms or not terms.isdisjoint(key.entities)
+    return "total" in terms or above.startswith("All ") or not terms.isdisjoint(key.entities)
