@@ -23,6 +23,8 @@ CERTAIN = 0.99
 """The chance of a milestone that is the answer given, or is proved by a dependency that the task states."""
 LIKELY = 0.8
 """The least chance of one that a right answer or arithmetic implies, or that an answer read by guesswork gives."""
+UNCONTESTED = 0.3
+"""From this chance that the agent got another value, a right answer no longer implies a milestone by itself."""
 
 
 class Outcome(NamedTuple):
@@ -168,4 +170,5 @@ def _credit(findings: Findings, shown: Sequence[float], index: int, witness: Wit
         return max(fitted, shown[j] * CERTAIN)
     features = witness.features
     adds_up = j is not None and link == "arithmetic" and not _is_near_miss(findings, j) and shown[j] > LIKELY
-    return max(fitted, LIKELY) if adds_up or (features["answer_proves"] and not features["rules_added"]) else fitted
+    proved = features["answer_proves"] and not features["rules_added"] and findings.doubts[index] < UNCONTESTED
+    return max(fitted, LIKELY) if adds_up or proved else fitted

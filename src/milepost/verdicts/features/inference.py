@@ -158,7 +158,7 @@ def _link_features(findings: Findings, i: int, j: int) -> Features:
         and isinstance(result, int)
         and not gold.is_name[j]
         and 2 * result != value
-        and any(m.value == value - result for m in findings.task.milestones[j + 1 : j + 3]),
+        and any(m.value == value - result for m in findings.task.milestones[max(i + 1, j - 2) : j + 3]),
         "averaged_count": counts and not other.terms.isdisjoint(_AVERAGES),
     }
 
