@@ -3,7 +3,8 @@
 import json
 import random
 
-LAYOUTS = ("csv", "frame", "json", "prose", "mixed")
+MIXED = ("csv", "frame", "json", "prose")
+LAYOUTS = (*MIXED, "mixed", "chinese")
 STEPS = 30
 COLUMNS = ("depot", "region", "year", "orders", "revenue", "cost", "margin_pct", "staff")
 REGIONS = ("Coast", "Highlands", "Lakes", "Plains", "Valley")
@@ -39,6 +40,9 @@ def _written(layout, rows):
         return "python -c \"print(d.groupby(['depot', 'region', 'year']).sum().reset_index().to_string())\"", "\n".join(
             lines
         )
+    if layout == "chinese":
+        sentence = "{}仓库位于{}地区，{}年共接到订单{}笔，营业收入为{}元，营业成本为{}元，毛利率为{}%，在职员工{}人。"
+        return "cat reviews.txt", "\n".join(sentence.format(*row) for row in rows)
     sentence = "The {} depot in the {} region took, in {}, {:,} orders worth {:,} at a cost of {:,}."
     sentence += " Its margin was {}% with {} staff."
     return "cat reviews.txt", "\n".join(sentence.format(*row) for row in rows)
@@ -49,7 +53,7 @@ def long_run(layout, size, seed):
     rng = random.Random(f"{layout} {size} {seed}")
     steps, seen = [], []
     for step in range(STEPS - 3):
-        own = rng.choice(LAYOUTS[:-1]) if layout == "mixed" else layout
+        own = rng.choice(MIXED) if layout == "mixed" else layout
         count = size * 20 // ((STEPS - 3) * len(_written(own, [_row(rng) for _ in range(20)])[1])) + 2
         rows = [_row(rng) for _ in range(count)]
         seen.append(rng.choice(rows))

@@ -42,7 +42,7 @@ def sight(value, *steps):
         ("port=Cork ships=7 tonnes=311.2", "311.2", "tonnes", "Cork"),
         ('{"stdout": "port,ships,tonnes\\nHull,12,840.5\\n"}', "840.5", "tonnes", "Hull"),
         ("4 failed, 187 passed", "187", "passed", ""),
-        ("Hull and Cork took 12 and 7 ships, respectively.", "7", "Cork", ""),
+        ("Hull and Cork took 12 and 7 ships, respectively.", "7", "Cork took ships", ""),
     ],
 )
 def test_a_value_gets_its_name_and_row(output, value, name, row):

@@ -61,11 +61,10 @@ def test_its_reply_is_read_and_checked(ask):
 
 
 def test_a_run_is_graded_and_a_repeat_sends_nothing(ask, url, server):
-    """The model neither keeps a score in range nor stops talking, so a relay narrows the schema until it must."""
+    """The model does not stop talking, so a relay bounds the length of its strings."""
 
     def relay(request):
-        body = request.text.replace('{"type":"number"}', '{"enum":[0,1]}')
-        body = body.replace('{"type":"string"}', '{"type":"string","maxLength":20}')
+        body = request.text.replace('{"type":"string"}', '{"type":"string","maxLength":20}')
         headers = {"Authorization": request.headers["Authorization"]}
         with DIRECT.open(Request(f"{url}/chat/completions", body.encode(), headers)) as response:
             return response.read()

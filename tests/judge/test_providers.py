@@ -98,7 +98,9 @@ def test_anthropic(request_to):
     assert request.headers["anthropic-version"] and not request.body.get("stream")
     assert_fits(request.body, MessageCreateParamsNonStreaming)
     assert request.body["system"] and [message["role"] for message in request.body["messages"]] == ["user"]
-    assert request.body["output_config"]["format"]["schema"]["required"] == ["milestones", "answer", "summary"]
+    schema = request.body["output_config"]["format"]["schema"]
+    assert schema["required"] == ["milestones", "answer", "summary"]
+    assert not any(f"'{bound}':" in str(schema) for bound in ("maximum", "maxItems"))  # Anthropic rejects these.
 
 
 def test_google(request_to):

@@ -45,21 +45,12 @@ class Completion(Struct):
 
 def body_of(model: str, request: Request) -> dict[str, Any]:
     """It sets no temperature, which reasoning models reject."""
-    schema = {"name": SCHEMA_NAME, "strict": True, "schema": portable(request.schema)}
+    schema = {"name": SCHEMA_NAME, "strict": True, "schema": request.schema}
     return {
         "model": model,
         "messages": request.messages,
         "response_format": {"type": "json_schema", "json_schema": schema},
     }
-
-
-def portable(schema: Any) -> Any:
-    """The schema with each nullable enum as a choice of two, the one spelling that every provider takes."""
-    if not isinstance(schema, dict):
-        return schema
-    if None in (values := schema.get("enum", ())):
-        return {"anyOf": [{"type": "string", "enum": [v for v in values if v is not None]}, {"type": "null"}]}
-    return {name: portable(part) for name, part in schema.items()}
 
 
 def message_in(error: Any) -> str:

@@ -68,7 +68,8 @@ def build_request(
         if over <= 0 or room <= 0:
             break
         room = min(room, excerpts.tokens) - over  # Step headings and marks are not in a piece's cost.
-    schema = reply_schema([task.milestones[index].key for index in asked], answer=answer, summary=mode == "all")
+    keys, in_parts = [task.milestones[index].key for index in asked], isinstance(task.answer, list | tuple | dict)
+    schema = reply_schema(keys, answer=answer, in_parts=in_parts, summary=mode == "all")
     return Request((Message("system", system), Message("user", user)), schema)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from statistics import median_low
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 from msgspec import Struct
@@ -56,21 +56,28 @@ class _Reply(Struct):
     summary: str | None = None
 
 
-def reply_schema(keys: Sequence[str], *, answer: bool, summary: bool) -> dict[str, Any]:
-    """The reason comes first in each object, so that a model has given it before it decides."""
+def reply_schema(keys: Sequence[str], *, answer: bool, in_parts: bool, summary: bool) -> dict[str, Any]:
+    """The reason comes first in each object, so that a model has given it before it decides.
+
+    `in_parts` says that the answer can earn a share. Servers that enforce a schema bound integers, but not fractions.
+    """
     text, optional = {"type": "string"}, {"type": ["string", "null"]}
     milestone = _object(
         key={"type": "string", "enum": list(keys)},
         reason=text,
         achieved={"type": "boolean"},
-        evidence_type={"type": ["string", "null"], "enum": ["direct", "inferred", "final_answer", None]},
+        # Not every provider takes a null inside an enum.
+        evidence_type={"anyOf": [{"type": "string", "enum": list(get_args(EvidenceType))}, {"type": "null"}]},
         step={"type": ["integer", "null"]},
         quote=optional,
         got=optional,
     )
+    score = {"type": "number" if in_parts else "integer", "minimum": 0, "maximum": 1}
     parts = {
-        "milestones": {"type": "array", "items": milestone} if keys else None,
-        "answer": _object(reason=text, score={"type": "number"}) if answer else None,
+        "milestones": {"type": "array", "items": milestone, "minItems": len(keys), "maxItems": len(keys)}
+        if keys
+        else None,
+        "answer": _object(reason=text, score=score) if answer else None,
         "summary": text if summary else None,
     }
     return _object(**{name: part for name, part in parts.items() if part})

@@ -8,6 +8,7 @@ _NAME = re.compile(r"""\s*(?:["']([^"']+)["']|((?:19|20)[0-9]{2}))\s*""")
 _YEAR = re.compile(r"(?<![0-9.,])(?:19|20)[0-9]{2}(?![0-9]|[.,][0-9])")
 _FROM_TO = re.compile(rf"(?:from |[从由])[$€£¥]?({_FIGURE})[^0-9,;，；]{{0,20}}?(?: to |[至到])[$€£¥]?({_FIGURE})")
 _ENUMERATED = re.compile(r"[^0-9,;，；。]{0,10}(?:,? and |, |[、和与及])[$€£¥ ]*")
+_CLOSING = re.compile("[,，]|respectively")
 _AND = re.compile(r",? and |, |[、和与及]")
 
 
@@ -50,4 +51,5 @@ def respective(sentence: str, at: int, amounts: re.Pattern[str]) -> str | None:
     words, last = subjects[-2].count(" ") + 1 if len(subjects) > 2 else 1, subjects[-1]
     cut = len(" ".join(last.split(" ")[:words]) if last.isascii() else last.partition("的")[0])
     subjects[-1] = last[:cut]
-    return f"{subjects[index]} {last[cut:]} {sentence[spans[-1][1] :][:40].partition('，')[0]}"
+    after = _CLOSING.split(sentence[spans[-1][1] :][:40])[0]
+    return " ".join(f"{subjects[index]} {last[cut:]} {after}".split())

@@ -11,7 +11,7 @@ from milepost.errors import JudgeError
 from milepost.judge.client.errors import Errors
 from milepost.judge.client.providers import model_of
 from milepost.judge.client.server import http_client
-from milepost.judge.completions import SCHEMA_NAME, message_in, portable
+from milepost.judge.completions import SCHEMA_NAME, message_in
 from milepost.judge.exchange import FAULTS, Failure, Reply
 from milepost.judge.options import Judge
 from milepost.judge.request import Message, Request
@@ -46,7 +46,7 @@ class ProviderClient:
     async def __call__(self, request: Request) -> Reply:
         parameters = ModelRequestParameters(
             output_mode="native" if self._model.profile.get("supports_json_schema_output") else "prompted",
-            output_object=OutputObjectDefinition(portable(request.schema), name=SCHEMA_NAME, strict=True),
+            output_object=OutputObjectDefinition(request.schema, name=SCHEMA_NAME, strict=True),
         )
         try:
             response = await model_request(
