@@ -51,6 +51,14 @@ def test_an_export_is_in_the_batch_format_and_calls_nothing(export, server):
     assert (server.requests, stored()) == ([], [])
 
 
+def test_an_export_is_never_written_over_replies(export, grade):
+    write_runs(1)
+    replies = write("replies.jsonl", lines(map(answered, export(*ALL))))
+    before = Path(replies).read_bytes()
+    done = grade("--judge-export", replies, *ALL)
+    assert (done.code, "name another file" in done.err, Path(replies).read_bytes()) == (2, True, before)
+
+
 def test_an_export_is_the_same_for_any_jobs_and_asks_each_prompt_once(export):
     runs = write_runs(6)
     write("runs/sales/b/copy.jsonl", runs[0].read_text())
@@ -100,7 +108,7 @@ def test_runs_without_a_good_reply_are_unscored_and_exported_again(export, take,
     done = grade("--judge-import", "replies.jsonl")
     assert done.code == 3
     assert [result["gpr"] for result in done.results] == [0, 0] + [None] * 7
-    causes = "in time", "Overloaded", "cut off", "refused", "Profit", "empty", "no reply"
+    causes = "in time", "Overloaded", "cut off", "refused", "Profit", "response.body.choices", "no reply"
     for result, cause in zip(done.results[2:], causes, strict=True):
         assert (result["status"], result["answer"]["score"]) == ("unscored", 0)
         assert cause in result["error"]

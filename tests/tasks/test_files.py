@@ -35,6 +35,10 @@ def test_the_short_form_as_windows_saves_it(load, name):
     )
 
 
+def test_a_tolerance_in_percent(load):
+    assert load("milestones:\n- key: Orders\n  value: 449\n  tolerance: 5%").milestones[0].tolerance == 0.05
+
+
 def test_the_long_form(load):
     task = load(
         "id: 12\nmilestones:\n- {key: 2023, value: 449, tolerance: 0}\n"

@@ -88,6 +88,27 @@ def test_a_milestone_s_own_tolerance(tolerance, shown, achieved):
     assert milepost.grade(run_of(f"orders in 2023: {shown}"), task).milestones[0].achieved is achieved
 
 
+def test_values_under_each_other_s_names_are_missed():
+    run = run_of(
+        ("select count(*) as vans from vans", "vans\n318"), ("select count(*) as bikes from bikes", "bikes\n47")
+    )
+    assert milepost.grade(run, {"milestone": {"Vans in use": 47, "Bikes in use": 318}}).gpr == 0
+
+
+def test_a_row_takes_the_header_of_its_own_file():
+    heads = ("head -1 cards.csv", "team,yellow_cards,red_cards"), ("head -1 table.csv", "team,wins,draws")
+    verdict = verdict_on("Red cards of Cork", 4, *heads, ("grep Cork cards.csv", "Cork,7,4"))
+    assert verdict.achieved and "red_cards" in verdict.reason
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "achieved"), [("port", "regional mean", True), ("regional mean", "port", False)]
+)
+def test_a_comparison_has_a_direction(first, second, achieved):
+    closing = f"The {first} is busier than the {second}."
+    assert verdict_on("The port is busier than the regional mean", "Yes", closing=closing).achieved is achieved
+
+
 def test_the_first_step_that_shows_it_is_cited():
     verdict = verdict_on("Mean fare", 32.204, "891 rows", "mean fare = 32.2042", "mean fare = 32.2042")
     assert (verdict.first_step, verdict.evidence.quote, verdict.settled) == (2, "mean fare = 32.2042", True)

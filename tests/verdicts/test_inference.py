@@ -55,6 +55,12 @@ def test_a_yes_or_no_vouches_for_nothing():
     assert credits(milepost.grade(run_of("loaded", closing="Yes"), task)) == [MISSED, MISSED, ("direct", 2)]
 
 
+def test_a_gold_step_that_goes_back_to_the_data_starts_a_branch():
+    steps = ["Count the rows of loans.csv: 92318.", "Sum fines.csv: 1630.55."]
+    task = {"steps": steps, "milestone": {"Total loans": 92318, "Fines collected": 1630.55}}
+    assert credits(milepost.grade(run_of("fines collected: 1630.55"), task)) == [MISSED, ("direct", 1)]
+
+
 def test_a_parallel_branch_gets_no_credit():
     task = {
         "steps": [

@@ -1,5 +1,6 @@
 """Requests that are not sent: counted for an estimate, or written in the input format of OpenAI's Batch API."""
 
+import re
 from pathlib import Path
 
 import msgspec
@@ -15,6 +16,8 @@ from milepost.result import JudgeUsage
 BATCH_REQUESTS = 50_000
 BATCH_BYTES = 200_000_000
 """The most that OpenAI takes in one file."""
+
+_REQUEST = re.compile(rb'{"custom_id":"[^"]+","method":')
 
 
 class Outbox(Database):
@@ -45,6 +48,7 @@ class Outbox(Database):
         if self.target is None:
             return None
         try:
+            _check_replaceable(self.target)
             self.target.parent.mkdir(parents=True, exist_ok=True)
             with self.target.open("wb") as file:
                 size = sum(
@@ -65,3 +69,11 @@ class Outbox(Database):
         for character in "\x85\u2028\u2029":
             line = line.replace(character.encode(), b"\\u%04x" % ord(character))
         return line + b"\n"
+
+
+def _check_replaceable(file: Path) -> None:
+    """Only an earlier export is written over. A slip of the option must not cost a batch's replies."""
+    if file.is_file():
+        with file.open("rb") as old:
+            if (start := old.read(200)) and not _REQUEST.match(start):
+                raise JudgeError(f"{file} holds something other than exported requests; name another file")

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from milepost.judge.prompt import build_request
-from milepost.judge.reply import Ruling, read_reply
+from milepost.judge.reply import BadReply, Ruling, read_reply
 from milepost.judge.request import BUDGET, JudgeMode
 from milepost.settings import Settings
 from milepost.task import Task
@@ -36,7 +36,21 @@ class Hearing:
     def read(self, reply: str) -> Ruling:
         """Check a reply to `request`. Raises `BadReply`."""
         asked = [self.task.milestones[index] for index in self._asked]
-        return read_reply(reply, self.trajectory, asked, answer=self._asks_answer)
+        ruling = read_reply(reply, self.trajectory, asked, answer=self._asks_answer)
+        self._check_grounds(ruling)
+        return ruling
+
+    def _check_grounds(self, ruling: Ruling) -> None:
+        """Credit that needs no quote must rest on something: an answer that scores, or a milestone that is shown."""
+        if (ruling.answer or self.answer).score:
+            return
+        verdicts = [ruling.verdicts.get(verdict.key, verdict) for verdict in self._offline.verdicts]
+        any_shown = any(verdict.evidence_type == "direct" for verdict in verdicts)
+        for key, verdict in ruling.verdicts.items():
+            if verdict.evidence_type == "final_answer":
+                raise BadReply(f"{key!r} rests on the final answer, which is not right")
+            if verdict.evidence_type == "inferred" and not any_shown:
+                raise BadReply(f"{key!r} is inferred, but no milestone is direct")
 
     def outcome(self, ruling: Ruling | None) -> Outcome:
         """The verdicts with the judge's in place, and inference run again on them."""

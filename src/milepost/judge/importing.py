@@ -108,4 +108,4 @@ def _reply(line: _Line) -> Reply:
     if (error := line.error or body.error) or response.status_code != 200:
         said = message_in(error)[:DETAIL] or f"status {response.status_code}"
         return Reply("", reply.usage, f"the request failed ({said})")
-    return reply
+    return reply if body.choices else Reply("", reply.usage, "its line has no `response.body.choices`")

@@ -9,9 +9,11 @@ import msgspec
 from msgspec import Struct
 
 from milepost.errors import MilepostError
+from milepost.language.numbers import spellings
 from milepost.result import Answer, Evidence, EvidenceType, Verdict
 from milepost.task import Milestone
 from milepost.trajectory import Trajectory
+from milepost.verdicts.gold import is_number
 
 JUDGED = 0.93
 """The confidence given to a judge's verdict: about how often a strong judge agrees with labels on what is in doubt."""
@@ -125,20 +127,26 @@ def _verdict(entry: _Milestone, milestone: Milestone, trajectory: Trajectory) ->
         raise BadReply(f"the quote for {name} is not in the run; copy a few words exactly")
     if direct and evidence is None:
         raise BadReply(f"{name} is direct, so it needs a `quote`")
-    if direct and isinstance(milestone.value, float) and not any(map(str.isdigit, entry.quote or "")):
+    if direct and is_number(milestone.value) and not _has_a_number(entry.quote or "", milestone.value):
         raise BadReply(f"the quote for {name} does not show the value")
     return Verdict(
         key=entry.key,
         expected=milestone.expected,
         achieved=entry.achieved,
         evidence_type=entry.evidence_type if entry.achieved else None,
-        first_step=step if entry.achieved else None,
+        first_step=(steps if entry.evidence_type == "final_answer" else step) if entry.achieved else None,
         confidence=JUDGED,
         source="judge",
         reason=entry.reason[:REASON],
         evidence=evidence,
         got=str(entry.got)[:60] if entry.got not in (None, "") and evidence and not entry.achieved else None,
     )
+
+
+def _has_a_number(quote: str, value: float) -> bool:
+    """In digits, or as a small count in words. None at all may be put in any words."""
+    words = spellings(int(value)) if value in range(100) else ()
+    return not value or any(map(str.isdigit, quote)) or any(word in quote.lower() for word in words)
 
 
 def _locate(quote: str, trajectory: Trajectory, cited: int | None) -> Evidence | None:

@@ -22,7 +22,7 @@ _WORD = re.compile(
     r"|([QqHh][1-4](?![0-9])|[Rr]&[Dd]|[kMGT]Wh?(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-zà-ÿ]+|[0-9]+|[\u4e00-\u9fff]+|[\u0370-\u052f]+|#)"
 )
 _ESCAPE = re.compile(r"\\u([0-9a-cA-C][0-9a-fA-F]{3})")
-_ENDING = re.compile(r"(?<=...)(?:ies|ied|ing|ed|(?<![su])s|es|e|y)$")
+_ENDING = re.compile(r"(?<=...)(?:ies|ied|ing|(?<!e)ed|(?<![su])s|es|e|y)$")
 _TO_SPACES = bytes(c if c > 127 or chr(c).isalnum() or chr(c) in "_-/&#\\" else 32 for c in range(256))
 
 

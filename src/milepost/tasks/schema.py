@@ -9,6 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from milepost.decoding import Unreadable, convert
+from milepost.language.numbers import whole_number
 from milepost.task import Milestone, Task, Value
 from milepost.tasks import dataclaw
 
@@ -130,6 +131,12 @@ def _long_form(entry: dict[str, Any], index: int) -> Milestone:
             if name not in _MILESTONE_FIELDS:
                 known = "; the fields are key, value, rubric, tolerance and needs"
                 raise Unreadable(f"unknown field {name!r}{_hint(name, _MILESTONE_FIELDS) or known}")
+        if (
+            isinstance(tolerance := entry.get("tolerance"), str)
+            and (share := whole_number(tolerance))
+            and share.scale == -2
+        ):
+            entry = entry | {"tolerance": share.value / 100}
         fields = convert(entry, _MilestoneFields)
         if ("value" in entry) == ("rubric" in entry) or not (fields.rubric or "value" in entry):
             raise Unreadable("a milestone needs either a `value` or a `rubric`")

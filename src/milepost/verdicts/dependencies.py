@@ -18,6 +18,8 @@ WINDOW = 10
 """How many milestones back a derived dependency reaches, so that the work grows only with their number."""
 
 _AFRESH = re.compile(r"(?i)\b(?:the same|likewise|similarly|repeat|separately)\b|同样|同理")
+_READS = re.compile(r"(?i)\blook up\b|\.(?:csv|tsv|xlsx|json)\b")
+_GOES_ON = re.compile(r"(?i)\b(?:th[eo]se|them|their|that|this|its?|join)\b|[其该这]|上述")
 # A mean may well be chosen by a maximum: statistics make no branches.
 _SIDES = [group for group in CONTRASTS if group.isdisjoint({"mean", "max", "revenue"})]
 _SIDE_OF = {term: index for index, group in enumerate(_SIDES) for term in group}
@@ -74,6 +76,15 @@ def are_twins(a: Key, b: Key) -> bool:
     return a.aggregates == b.aggregates and max(sizes) <= shared * 2 and shared < min(sizes)
 
 
+def _reads_afresh(gold: Gold, earlier: Key, step: str) -> bool:
+    """Whether a gold step goes back to the data, with no word of an earlier figure."""
+    return (
+        bool(_READS.search(step))
+        and not _GOES_ON.search(step)
+        and gold.vocabulary.terms(step).isdisjoint(earlier.terms - earlier.aggregates)
+    )
+
+
 def _leads_to(gold: Gold, i: int, j: int) -> bool:
     """Whether the gold steps go on from one milestone to a later one, rather than along a parallel branch."""
     first, second, a, b = gold.places[i], gold.places[j], gold.keys[i], gold.keys[j]
@@ -83,6 +94,8 @@ def _leads_to(gold: Gold, i: int, j: int) -> bool:
         return False
     numeric = is_number(gold.task.milestones[i].value), is_number(gold.task.milestones[j].value)
     if numeric[0] == numeric[1] and are_twins(a, b) and (first == second or _AFRESH.search(gold.task.steps[second])):
+        return False
+    if numeric[0] and _reads_afresh(gold, a, gold.task.steps[second]):
         return False
     # Two figures of one step stand side by side; a winner and its figure do not.
     return first < second or not all(numeric) or bool(b.aggregates - a.aggregates - {"count"})

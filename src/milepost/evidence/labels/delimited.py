@@ -25,9 +25,10 @@ _QUOTED = re.compile(r'"[^"]*"')
 _SEPARATING_COMMA = re.compile(
     r",(?:(?![ \t]|[0-9]{3}(?![0-9])|$)|(?<![0-9],)(?=\S)|(?<=[0-9]{4},)(?=[0-9]))|\.[0-9]+,[0-9]"
 )
-_NOT_A_ROW = re.compile(r"\s*[\[{(]|[^,;]*?(?:: |=|：)")
+_NOT_A_ROW = re.compile(r"\s*(?:[\[{(]|File \")|[^,;]*?(?:: |=|：)")
 _STATEMENT = re.compile(r"[=：]|: ")
 _RULE = re.compile(r"[\s|:+=─━═│┆├┼┤┌┬┐└┴┘╞╪╡╌-]*")
+_FILE = re.compile(r"\b[\w-]{1,80}\.(?:csv|tsv|txt)\b")
 _GREP_PREFIX = re.compile(r"(?:[^\s,:]+\.\w+:)?[0-9]+:(?![0-9]{2}\b)")
 _TYPES = re.compile(r"(?:[\s│┆|-]|\b(?:str|varchar|double|float|date|bool(?:ean)?|bigint|u?int\d*|[iuf]\d+)\b)*+")
 
@@ -94,13 +95,16 @@ class DelimitedRow(Line):
     @lazy
     def _header(self) -> Header:
         found = self._header_in(self.passage, self.start)
-        passage = self.passage.earlier
-        for _ in range(EARLIER_OUTPUTS):
-            if found or passage is None or len(self.cells) < 3:
-                break
-            found = self._header_in(passage, len(passage.text))
+        if found or len(self.cells) < 3:
+            return found or ([], "")
+        earlier, passage = list[Passage](), self.passage.earlier
+        while passage and len(earlier) < EARLIER_OUTPUTS:
+            earlier.append(passage)
             passage = passage.earlier
-        return found or ([], "")
+        # An output of the same file goes before a later one of another.
+        files = _FILE.findall(self.passage.code)[:1]
+        earlier.sort(key=lambda passage: not all(file in passage.code for file in files))
+        return next(filter(None, (self._header_in(passage, len(passage.text)) for passage in earlier)), ([], ""))
 
     def _is_under_header(self) -> bool:
         """Commas that could be a sentence's or a number's separate cells only where the line above has as many."""
@@ -138,6 +142,8 @@ class DelimitedRow(Line):
 def _wordy_lines(passage: Passage, before: int) -> Iterator[tuple[int, str]]:
     """The lines that may be a header, nearest first, each after its offset."""
     text = passage.text
+    if before == len(text) < HEADER_REACH and not text.endswith("\n"):
+        text, before = f"{text}\n", before + 1  # Many harnesses strip an output, which may be just the header.
     if before > 1:
         found = list(WORDY_LINE.finditer(text, max(before - HEADER_REACH, 0), before))
         yield from ((match.start(1), match[1]) for match in reversed(found[-200:]))

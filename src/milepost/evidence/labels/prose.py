@@ -44,6 +44,7 @@ _STATED = re.compile(
     r"""(?:: |：|= ?|\bis (?=[A-Z*]))[\s"'*]*+"""
     r"""(\[[^\]]{1,120}\]|[^,;，；。"'*(){}\[\]:=]{1,60}(?<![ .]))(?![\w ]*["']?[:=])"""
 )
+_LONE_COLUMN = re.compile(r" *([^\W\d]\w*) *\n(?:-+ *\n)?")
 _MASK = "_"
 _ABBREVIATION = re.compile(r"\.(?:(?<=\bCo\.),?|(?<=\bSt\.)|(?<=\bInc\.)|(?<=\bLtd\.)|(?<=\bCorp\.))")
 _LEADING_KEY = re.compile(r"[\s*-]*[^\W\d][^:：\[{]{0,200}(?=: |：)")
@@ -82,6 +83,8 @@ class ProseLine(Line):
             name, head = paired, ""
         if self._has_lists:
             record = [*record, listed_alike(self.text, start)]
+        if not name.strip() and (column := self._column):
+            return Label(f"{column}:", "", "")
         marker = _MARKER.match(self.text)
         fields, title = self._surroundings
         row = " ".join([*record, *fields]).strip()
@@ -156,6 +159,13 @@ class ProseLine(Line):
         if "respectively" in sentence or "分别" in sentence:
             return respective(sentence, start - low, _AMOUNTS)
         return from_to(sentence, start - low)
+
+    @property
+    def _column(self) -> str:
+        """The header of a query's result of one column and one row."""
+        passage = self.passage
+        found = _LONE_COLUMN.fullmatch(passage.text, 0, self.start) if self.start < CLAUSE_REACH else None
+        return found[1] if found and b"select" in passage.code_words and "(" not in self.text else ""
 
     @lazy
     def _surroundings(self) -> tuple[list[str], str]:

@@ -5,13 +5,14 @@ import re
 from msgspec.structs import replace
 
 from milepost.language.dates import find_dates
-from milepost.language.numbers import DECIMAL_COMMA, Number, find_numbers
+from milepost.language.numbers import DECIMAL_COMMA, Number, find_numbers, rounds_to
 from milepost.language.units import stated_scale
 from milepost.verdicts.answer.message import Message, Span
 from milepost.verdicts.answer.wording import number_words
 
 _NO_VALUE_BEFORE = re.compile(r"(?:\b(?:step|per|top|table|figure|line|row|part)[ -]|[a-z]-|[0-9]:|±|\+/-|前|每) ?$")
 _NO_VALUE_AFTER = re.compile(r"[- ]?(?:decimal|d\.?p\b|significant|位小数)|:[0-9]|-(?!fold)[a-z]|\.[a-z]{2}|_")
+_IN_FULL = re.compile(r" ?\((?:exactly |precisely |more precisely,? )?[-$€£¥]*[0-9]")
 _STATUS_CODE = re.compile(r"\b(?:(?:api|server|request) error|error code|http(?: error| status)?):? [45][0-9]{2}\b")
 _LIST_MARKER = re.compile(r"(?m)^[ #>*-]{0,12}\(?[0-9]{1,2}(?:[.)] +(?=\S)|、)")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
@@ -47,8 +48,21 @@ def figures(message: Message, span: Span, whole: bool, ranks: bool) -> list[Numb
     for number in numbers:
         taken = (stated and number.start < stated[-1].end) or any(start <= number.start < end for start, end in skipped)
         if not taken and _is_value(lower, number):
+            if stated and _spells_out(lower, stated[-1], number):
+                stated.pop()
             stated.append(_completed(lower, number, span[1], whole))
     return stated
+
+
+def _spells_out(lower: str, rounded: Number, exact: Number) -> bool:
+    """Whether a number gives the one before it in full, as in "about 3.6% (3.56%)"."""
+    return (
+        exact.decimals > rounded.decimals
+        and exact.scale == rounded.scale
+        and bool(_IN_FULL.match(lower, rounded.end))
+        and ")" not in lower[rounded.end : exact.start]
+        and rounds_to(exact.value, rounded.value, rounded.decimals)
+    )
 
 
 def says_none(message: Message, span: Span) -> list[Number]:

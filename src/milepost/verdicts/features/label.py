@@ -15,6 +15,10 @@ from milepost.verdicts.model import Features
 
 BARE = 40
 """An output this short is one value, so that all of its code is about that value."""
+ONE_QUERY = 100
+"""A command this short does one thing, and says what."""
+NAME_TERMS = 3
+"""An expression with more terms than this is a computation, and no name."""
 LISTING_REACH = 20_000
 """Characters of a passage in which another row with a name is sought."""
 
@@ -24,6 +28,8 @@ Company = Sequence[tuple[int, float]]
 _CENTRES = frozenset({"mean", "median", "deviation", "variance"})
 _STATISTICS = _CENTRES | {"max", "min"}
 _NAME_AFTER_WORD = re.compile(r"[a-z] [A-Z][a-z]")
+_COUNTERS = frozenset(tokens("count nunique wc"))
+_ONLY_NUMBERS = re.compile(r"[-0-9. ]{3,200}\n?")
 _QUOTED_NAME = re.compile(r"""= ?["'][A-Z][a-z]+["']""")
 _HOUSEKEEPING = terms_in(tokens("elapsed took ms port pid seed memory phone version status exit columns bytes kb mb"))
 _NEGATED = re.compile(r"(?:(?<![a-z])(?:non|not|without|never)[-_ ]|[未非无])([a-z]+|[\u4e00-\u9fff]{2})")
@@ -57,7 +63,11 @@ def label_features(key: Key, sighting: Sighting) -> Features:
     }
     if missing and own:
         features["fits_other_key"] = any(other <= own and not other <= terms for other in key.vocabulary.keys)
-    if own:
+    if missing and len(passage.text) < BARE:
+        naming = _expression(key, sighting) or name
+        features["named_like_another"] = len(naming) <= NAME_TERMS and _is_named_like_another(key, naming)
+        features["counts_something_else"] = _counts_something_else(key, passage, own | context)
+    if own and not _ONLY_NUMBERS.fullmatch(passage.text):
         unknown = features["covered"] == 0 and own.isdisjoint(hints) and key.text.isascii() == label.name.isascii()
         features["unrelated"] = unknown and label.name.endswith((":", "=", "：")) and bool(name)
         features["housekeeping"] = (
@@ -111,10 +121,39 @@ def fit_features(key: Key, sighting: Sighting) -> Features:
         # In the right row and column of a table, its size no longer matters.
         "length": 0 if addressed else passage.size,
     }
-    if not name and not label.tabular and (expression := read(printed_by(sighting))):
+    if expression := _expression(key, sighting):
         features["expression_fits"] = len(terms & expression) / size
         features["expression_conflicts"] = bool(key.conflicts(expression))
     return features
+
+
+def _expression(key: Key, sighting: Sighting) -> Terms:
+    """The terms of the code that printed a value, where no words of the output name it."""
+    label, read = sighting.label, key.vocabulary.terms
+    unnamed = not label.tabular and not read(label.name)
+    # In a lone line of numbers, the neighbours are no names.
+    numbers = _ONLY_NUMBERS.fullmatch(sighting.passage.text) and not any(map(is_year, read(label.name)))
+    return read(printed_by(sighting)) if unnamed or numbers else frozenset()
+
+
+def _counts_something_else(key: Key, passage: Passage, label: Terms) -> bool:
+    """Whether a short command counts things, and neither it nor its output has a word of the key."""
+    words = [term for term in (key.terms | key.hints) - key.aggregates - {"count"} if not is_year(term)]
+    return (
+        len(passage.code) < ONE_QUERY
+        and key.text.isascii()
+        and not _COUNTERS.isdisjoint(passage.code_words)
+        and (label | key.vocabulary.terms(passage.code)).isdisjoint(words)
+    )
+
+
+def _is_named_like_another(key: Key, name: Terms) -> bool:
+    """Whether a name has what sets another of the task's keys apart from this one, and nothing of the reverse."""
+    terms = key.terms - key.aggregates
+    return any(
+        other - key.terms and other - key.terms <= name and terms - other and name.isdisjoint(terms - other)
+        for other in key.vocabulary.keys
+    )
 
 
 def in_company(company: Company, start: int, end: int, own: float | None = None) -> bool:

@@ -86,9 +86,17 @@ def weigh_statements(run: Run, key: Key, truth: bool) -> Iterator[Candidate]:
     for passage in [passage for passage in run.passages[-STATEMENT_PASSAGES:] if passage.said and len(terms) > 1]:
         for found in _SENTENCE.finditer(passage.text, 0, SHORT_PASSAGE):
             fit = len(terms & key.vocabulary.terms(found[0])) / len(terms)
-            affirms = is_negative(found[0]) == ("not" in key.terms)
+            affirms = (is_negative(found[0]) == ("not" in key.terms)) != _is_reversed(key, found[0])
             if fit > MOST_OF_KEY and affirms == truth and not is_open_question(found[0]):
                 yield weigh(Sighting(passage, *found.span()), "truth", {"statement": fit})
+
+
+def _is_reversed(key: Key, sentence: str) -> bool:
+    """Whether a sentence has the two sides of a key's comparison the other way round."""
+    if " than " not in key.text or " than " not in sentence:
+        return False
+    (first, second), (before, after) = (map(key.vocabulary.terms, t.split(" than ", 1)) for t in (key.text, sentence))
+    return bool((first - second) & (after - before)) and bool((second - first) & (before - after))
 
 
 def _sentence_features(run: Run, key: Key, sighting: Sighting, mention: Mention, *, conflict: bool) -> Features:

@@ -7,7 +7,7 @@ from milepost.evidence.run import Run
 from milepost.language.dates import find_dates
 from milepost.language.phrasing import is_denied, is_open_question
 from milepost.verdicts.candidate import Candidate
-from milepost.verdicts.features.label import Company, in_company, label_features
+from milepost.verdicts.features.label import BARE, Company, in_company, label_features
 from milepost.verdicts.features.rival import weigh_against_rivals
 
 MAX_DIGITS = 6
@@ -97,6 +97,7 @@ def weigh_number(run: Run, sighting: NumberSighting, company: Company, question:
             "near_miss": 1,
             "near_miss_alone": features["length"] < 0.5 and not passage.is_dump,
             "near_miss_fits": features["fit"] > 0.7 and not features["name_is_foreign"],
+            "near_miss_is_the_result": len(passage.text) < BARE and features["covered"] == 1 and features["name_fits"],
             "near_miss_of_count": whole,
             "near_miss_in_table": features["length"] > 0.8,
         }

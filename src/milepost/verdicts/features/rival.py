@@ -46,7 +46,7 @@ def _rival_features(key: Key, sighting: Sighting, fit: Fit, rival: Sighting, *, 
         "rival_beyond_code": beaten and sibling and passage.code_terms.isdisjoint(theirs.own),
         "rival_has_entity": not key.subjects.isdisjoint((theirs.own - fit.own) | (theirs.shared & missing)),
         "rival_is_the_row": same_column and not key.subjects.isdisjoint(theirs.own & missing),
-        "entity_is_rivals": lacks_entity and not key.entities.isdisjoint((theirs.own | theirs.shared) & missing),
+        "entity_is_rivals": lacks_entity and key.entities & missing <= theirs.own | theirs.shared,
         "rival_in_same_clause": same_line and not label.tabular and not _BREAK.search(passage.text, *between),
     }
 
