@@ -57,7 +57,7 @@ class Others:
                 found.append((answered, "answered"))
             for sighting, origin in found:
                 if (sighting.passage, sighting.start) != taken:
-                    yield weigh_other(part.key, sighting, amount, origin, closing.text if closing else "")
+                    yield weigh_other(part.key, sighting, amount, origin)
 
     def _answered(self, part: Part, given: str, closing: Passage) -> Sighting | None:
         """The given answer: where a tool printed it, if one did."""

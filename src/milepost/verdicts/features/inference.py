@@ -140,16 +140,8 @@ def _link_features(findings: Findings, i: int, j: int) -> Features:
         "flows": link == "flow",
         "steps_apart": 0 if exact else max(min(steps, 4), 0) / 4,
         "twins": not exact and are_twins(key, other),
-        "keys_overlap": len(key.terms & other.terms) / (min(len(key.terms), len(other.terms)) or 1),
         "figure_of_winner": of_winner and (steps == 0 or j in gold.referents[i][:1]),
         "next_to_winner": of_winner and abs(i - j) == 1,
-        "decided_winner": of_winner
-        and other.selects
-        and abs(i - j) <= 2
-        and not gold.is_name[(i + j) // 2 if abs(i - j) == 2 else i]
-        and not (key.terms - {"max", "min"}).isdisjoint(
-            other.terms | gold.vocabulary.terms(findings.task.steps[gold.places[j] or 0] if findings.task.steps else "")
-        ),
         "counts_the_dropped": counts and not key.terms.isdisjoint({"dropped", "missing", "duplicate"}),
         "chosen_within": i in gold.referents[j],
         "listed_after": i > j and not of_winner,

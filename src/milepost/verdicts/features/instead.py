@@ -18,16 +18,14 @@ Origin = Literal["answered", "labelled", "rival", "leader", "nearest"]
 """How a value was found: as the given answer, by its label, beside a hit, atop a ranking, or among bare results."""
 
 
-def weigh_other(key: Key, sighting: Sighting, amount: Amount | None, origin: Origin, closing: str) -> Candidate:
-    """`closing` is the closing message where the milestone is part of the answer, and empty otherwise."""
-    label, read, opening = sighting.label, key.vocabulary.terms, sighting.written[:3]
+def weigh_other(key: Key, sighting: Sighting, amount: Amount | None, origin: Origin) -> Candidate:
+    label, read = sighting.label, key.vocabulary.terms
     features = fit_features(key, sighting) | {
         origin: 1.0,
         "conflict": bool(key.conflicts(read(label.name) | read(label.row))),
         "in_referent_row": any(referent.terms <= read(label.row) for referent in key.referents)
         and not key.terms.isdisjoint(read(label.name)),
         "marker": label.marker,
-        "in_answer": opening in closing[:80] or f"**{opening}" in closing,
         "is_name": amount is None,
     }
     if is_named_so(key, label):
